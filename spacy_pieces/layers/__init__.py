@@ -1,0 +1,1 @@
+"""Trainable layers over pieces that need no torch."""

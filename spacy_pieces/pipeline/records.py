@@ -1,0 +1,76 @@
+"""Records in `Doc.user_data` that know which tokens they were made for."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from spacy.attrs import IDX, ORTH, SPACY
+from spacy.tokens import Doc
+
+_ATTRS = [ORTH, IDX, SPACY]
+_WEIGHTS = (1, 0x9E3779B1, 0x85EBCA77)
+_WEIGHT_ARRAY = np.array(_WEIGHTS, dtype=np.uint64)
+
+
+def _checksums(tokens: np.ndarray) -> bytes:
+    """Four bytes a token, from its text, its place and the space after it."""
+    return bytes((tokens @ _WEIGHT_ARRAY).astype("<u4").tobytes())
+
+
+class RecordStore:
+    """Writes and reads one kind of record, made of values that msgpack can store.
+
+    name: The record's name in `user_data`.
+    version: Its format version.
+    remedy: What to do when a doc has no valid record.
+    """
+
+    def __init__(self, name: str, version: int, remedy: str) -> None:
+        self._key = ("._.", name, None, None)
+        self._version = version
+        self._remedy = remedy
+
+    def write(
+        self, doc: Doc, fields: Sequence[Any], tokens: np.ndarray | None = None
+    ) -> None:
+        """tokens: `token_array(doc)`, if the caller has it."""
+        checksums = _checksums(token_array(doc) if tokens is None else tokens)
+        doc.user_data[self._key] = (self._version, checksums, *fields)  # type: ignore[index]
+
+    def read(self, doc: Doc, start: int, end: int) -> Sequence[Any]:
+        """The fields, if they still hold for the tokens from `start` to `end`."""
+        record = doc.user_data.get(self._key)  # type: ignore[call-overload]
+        if record is None:
+            raise ValueError(f"This Doc has no pieces. {self._remedy}")
+        if record[0] > self._version:
+            raise ValueError(
+                "This Doc's pieces were saved by a newer spacy-pieces (format "
+                f"version {record[0]}). Upgrade spacy-pieces to read them."
+            )
+        if not _still_holds(doc, record[1], max(start - 1, 0), min(end + 1, len(doc))):
+            raise ValueError(
+                f"This Doc's tokens changed after it got its pieces. {self._remedy}"
+            )
+        fields: Sequence[Any] = record[2:]
+        return fields
+
+
+def token_array(doc: Doc) -> np.ndarray:
+    """(n_tokens, 3): each token's hash, first character and trailing space."""
+    return doc.to_array(_ATTRS)
+
+
+def _still_holds(doc: Doc, checksums: bytes, start: int, end: int) -> bool:
+    """Takes time in proportion to the tokens asked for, not to the doc."""
+    if len(checksums) != 4 * len(doc):
+        return False
+    if end - start > 3 + len(doc) // 16:
+        return checksums[4 * start : 4 * end] == _checksums(token_array(doc)[start:end])
+    _, by_place, by_space = _WEIGHTS
+    for index in range(start, end):
+        token = doc[index]
+        total = token.orth + token.idx * by_place + len(token.whitespace_) * by_space
+        stored = int.from_bytes(checksums[4 * index : 4 * index + 4], "little")
+        if total & 0xFFFFFFFF != stored:
+            return False
+    return True

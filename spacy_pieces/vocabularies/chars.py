@@ -1,0 +1,78 @@
+"""A vocabulary with one piece for each character."""
+
+import unicodedata
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+from .normalizing import Form, clusters
+from .textwise import Piece, TextwiseVocabulary
+
+
+class CharVocabulary(TextwiseVocabulary):
+    """A listed character gets its own id; any other is normalised first.
+
+    Whitespace gets a piece only where it is listed.
+
+    pieces: The string of every id.
+    roles: Ids by role. `unk` is required; `bos` and `eos` are the markers.
+    """
+
+    stored_as = "chars"
+    kind = "char"
+
+    def __init__(
+        self,
+        *,
+        pieces: Sequence[str],
+        roles: Mapping[str, int],
+        normalize: Form | None = "NFKC",
+    ) -> None:
+        self.pieces = list(pieces)
+        self.roles = dict(roles)
+        self._form = normalize
+        self.opening = (roles["bos"],) if "bos" in roles else ()
+        self.closing = (roles["eos"],) if "eos" in roles else ()
+        self.control_ids = frozenset(roles.values())
+        listed = {
+            piece: id_
+            for id_, piece in enumerate(pieces)
+            if id_ not in self.control_ids
+        }
+        # `A` finds a list's `Ａ` if the list has no `A`.
+        self._ids = {self._normalize(p): id_ for p, id_ in listed.items()} | listed
+
+    def state(self) -> dict[str, Any]:
+        return {"pieces": self.pieces, "roles": self.roles, "normalize": self._form}
+
+    @property
+    def splits_at_spaces(self) -> bool:
+        return True
+
+    @property
+    def splits_at_tokens(self) -> bool:
+        return True
+
+    def split(self, text: str) -> list[Piece]:
+        find, unknown = self._ids.get, self.roles["unk"]
+        return [
+            (find(character, unknown), start, end)
+            for character, start, end in self._characters(text)
+            if character in self._ids or not character.isspace()
+        ]
+
+    def join(self, ids: list[int]) -> str:
+        return "".join([self.pieces[id_] for id_ in ids])
+
+    def _normalize(self, text: str) -> str:
+        return unicodedata.normalize(self._form, text) if self._form else text
+
+    def _characters(self, text: str) -> Iterator[tuple[str, int, int]]:
+        if self._form is None or unicodedata.is_normalized(self._form, text):
+            yield from zip(text, range(len(text)), range(1, len(text) + 1), strict=True)
+            return
+        for start, end in clusters(text, self._form):
+            cluster = text[start:end]
+            if end - start > 1 or cluster not in self._ids:
+                cluster = self._normalize(cluster)
+            for character in cluster:
+                yield character, start, end

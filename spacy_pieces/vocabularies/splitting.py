@@ -1,0 +1,89 @@
+"""Where a spec's normaliser and pre-tokenizer let a text be cut."""
+
+from itertools import product
+
+from .base import ANCHOR
+from .spec import Spec, build_frame, model_pieces, steps
+
+_SAMPLES = ("ab", "12", ",", "中")
+
+
+class Splitting:
+    """Answers questions about a tokenizer by trying its first stages on samples."""
+
+    def __init__(self, spec: Spec) -> None:
+        self._spec = spec
+        self.frame = build_frame(spec)
+        #: The anchor as the model would see it, with any mark for a word's start.
+        self.anchor = "".join(self.words(ANCHOR))
+
+    def normalize(self, text: str) -> str:
+        normalizer = self.frame.normalizer
+        return str(normalizer.normalize_str(text)) if normalizer else text
+
+    def words(self, text: str) -> list[str]:
+        """The stretches of `text` that the model gets, one by one."""
+        text = self.normalize(text)
+        if not self.frame.pre_tokenizer:
+            return [text]
+        return [word for word, _ in self.frame.pre_tokenizer.pre_tokenize_str(text)]
+
+    def _after_anchor(self, text: str) -> str:
+        return "".join(self.words(ANCHOR + text)).removeprefix(self.anchor)
+
+    def same_at_start(self, lead: str) -> bool:
+        """Whether text after `lead` reads the same with or without text before it."""
+        return all(
+            "".join(self.words(lead + text)) == self._after_anchor(lead + text)
+            for text in (*_SAMPLES, "\nab")
+        )
+
+    def word_sides(self, character: str) -> tuple[bool, bool]:
+        """Whether a word may go on into `character`, and on from it."""
+        before, after = self.words("a" + character), self.words(character + "a")
+        return before[:1] != ["a"] or len(before) == 1, after[-1:] != ["a"]
+
+    def splits_at_tokens(self) -> bool:
+        model = self._spec["model"]
+        pairs = list(product(_SAMPLES, repeat=2))
+        if model["type"] == "WordPiece":
+            return all(
+                (self.words(left + right) == self.words(left) + self.words(right))
+                != (self.word_sides(left[-1])[1] and self.word_sides(right[0])[0])
+                for left, right in pairs
+            )
+        if model.get("end_of_word_suffix") or model.get("continuing_subword_prefix"):
+            return False
+        return all(
+            self._after_anchor(left + gap + right)
+            == self._after_anchor(left) + self._after_anchor(gap + right)
+            for (left, right), gap in product(pairs, ("", " "))
+        )
+
+    def splits_at_spaces(self, added: list[Spec]) -> bool:
+        matched = [token["content"] for token in added] + [
+            next(iter(step["pattern"].values()))
+            for step in steps(self._spec["normalizer"])
+            if step["type"] == "Replace" and step["content"] != "▁"
+        ]
+        if any(token["rstrip"] or token["content"] == " " for token in added) or any(
+            " " in text and text.strip(" ") not in ("", "{2,}") for text in matched
+        ):
+            return False
+        if all(
+            self.words(f"{left} {right}") == self.words(left) + self.words(" " + right)
+            for left, right in product(_SAMPLES, repeat=2)
+        ):
+            return True
+        # BPE over unsplit text: no merge reaches across a space if no piece does.
+        model = self._spec["model"]
+        return (
+            model["type"] == "BPE"
+            and model["byte_fallback"]
+            and not model["ignore_merges"]
+            and self._after_anchor(" a") == "▁a"
+            and all(
+                "▁" not in piece.lstrip("▁")
+                for piece in model_pieces(self._spec).values()
+            )
+        )

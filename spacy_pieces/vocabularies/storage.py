@@ -1,0 +1,50 @@
+"""The stored form of a vocabulary: msgpack with a version, a type and a state."""
+
+import pkgutil
+import zlib
+from typing import Any
+
+import srsly
+
+FORMAT_VERSION = 1
+
+# Named, not imported: each class brings its own library.
+_CLASSES = {
+    "tokenizers": "tokenizer_json:TokenizersVocabulary",
+    "sentencepiece": "sentencepiece_model:SentencepieceVocabulary",
+    "chars": "chars:CharVocabulary",
+    "transformers": "python_tokenizer:PythonTokenizerVocabulary",
+}
+
+
+def dump(type_name: str, state: dict[str, Any]) -> bytes:
+    packed = srsly.msgpack_dumps(state)
+    record = {
+        "version": FORMAT_VERSION,
+        "type": type_name,
+        "state": packed,
+        "crc32": zlib.crc32(packed),
+    }
+    return bytes(srsly.msgpack_dumps(record))
+
+
+def load(data: bytes) -> Any:
+    damaged = ValueError(
+        "The stored vocabulary is damaged or cut off. Copy or save it again."
+    )
+    try:
+        record: Any = srsly.msgpack_loads(data)
+        newer = record["version"] > FORMAT_VERSION or record["type"] not in _CLASSES
+        intact = newer or zlib.crc32(record["state"]) == record["crc32"]
+    except (ValueError, KeyError, TypeError) as error:
+        raise damaged from error
+    if newer:
+        raise ValueError(
+            f"This vocabulary was saved by a newer spacy-pieces (format version "
+            f"{record['version']}; this release reads up to {FORMAT_VERSION}). "
+            "Upgrade spacy-pieces to open it."
+        )
+    if not intact:
+        raise damaged
+    cls = pkgutil.resolve_name(f"{__package__}.{_CLASSES[record['type']]}")
+    return cls(**srsly.msgpack_loads(record["state"]))

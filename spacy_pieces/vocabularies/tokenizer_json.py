@@ -1,0 +1,180 @@
+"""BPE, WordPiece, Unigram and word vocabularies, segmented by `tokenizers`."""
+
+import json
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import Any
+
+from tokenizers import models, pre_tokenizers
+
+from ..ragged import Ints
+from . import spec as specs
+from .base import ANCHOR, Segments, Start, Vocabulary
+from .segmenter import Segmenter
+from .splitting import Splitting
+
+
+class TokenizersVocabulary(Vocabulary):
+    """A vocabulary described by a tokenizer.json.
+
+    spec: The file's text, as `Tokenizer.to_str` writes it.
+    roles: Ids by role. These and the file's special tokens are control ids.
+    shadowed: Ids and strings of pieces that a later, equal piece hides.
+    """
+
+    stored_as = "tokenizers"
+
+    def __init__(
+        self,
+        *,
+        spec: str,
+        roles: Mapping[str, int] | None = None,
+        max_length: int | None = None,
+        shadowed: Sequence[tuple[int, str]] = (),
+    ) -> None:
+        self.spec = spec
+        self.max_length = max_length
+        self._shadowed = shadowed
+        self._parsed = parsed = json.loads(spec)
+        self._splitting = Splitting(parsed)
+        self.kind = specs.kind(parsed)
+        self.opening, self.closing = specs.markers(parsed)
+
+        added = parsed["added_tokens"]
+        named = dict(shadowed) | specs.model_pieces(parsed)
+        named |= {token["id"]: token["content"] for token in added}
+        self.pieces = [named.get(id_, "") for id_ in range(max(named) + 1)]
+        self.roles = dict(roles or {})
+        if (unknown := specs.unknown_id(parsed)) is not None:
+            self.roles["unk"] = unknown
+        control = {token["id"] for token in added if token["special"]}
+        control.update(self.opening, self.closing, self.roles.values())
+        # A single character stays text, even where it also pads.
+        self.control_ids = frozenset(
+            id_ for id_ in control if len(self.pieces[id_]) != 1
+        )
+
+    def state(self) -> dict[str, Any]:
+        return {
+            "spec": self.spec,
+            "roles": self.roles,
+            "max_length": self.max_length,
+            "shadowed": self._shadowed,
+        }
+
+    def segment(self, texts: Sequence[str], start: Start = Start.TEXT) -> Segments:
+        prefix = self._prefixes[start]
+        segmenter = self._anchored if prefix.startswith(ANCHOR) else self._plain
+        return segmenter.segment(texts, prefix).after(prefix)
+
+    def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        return self._plain.encode(texts)
+
+    def join(self, ids: list[int]) -> str:
+        pieces = [self.pieces[id_] for id_ in ids]
+        decoder = self._splitting.frame.decoder
+        return str(decoder.decode(pieces)) if decoder else " ".join(pieces)
+
+    @cached_property
+    def splits_at_spaces(self) -> bool:
+        return self._splitting.splits_at_spaces(self._added)
+
+    @cached_property
+    def splits_at_tokens(self) -> bool:
+        return self._splitting.splits_at_tokens()
+
+    @property
+    def added_ids(self) -> Collection[int]:
+        return [token["id"] for token in self._added]
+
+    @cached_property
+    def binding_characters(self) -> frozenset[str]:
+        return frozenset(
+            character
+            for step in specs.steps(self._parsed["normalizer"])
+            if step["type"] == "Replace"
+            for character in step["pattern"].get("String", "")[1:]
+        )
+
+    @property
+    def marks_continuation(self) -> bool:
+        return self.kind == "wordpiece"
+
+    def word_sides(self, character: str) -> tuple[bool, bool]:
+        return self._word_sides(character)
+
+    def common_words(self) -> Iterator[str]:
+        mark = self._splitting.words("a a")[-1][:-1][-1:]
+        for id_, piece in enumerate(self.pieces):
+            if piece.startswith(mark):
+                word = piece[len(mark) :]
+                if self.kind == "byte_bpe" and not word.isascii():
+                    word = self.join([id_]).strip()
+                if word.isalnum():
+                    yield word
+
+    @cached_property
+    def _word_sides(self) -> Callable[[str], tuple[bool, bool]]:
+        return lru_cache(maxsize=2**15)(self._splitting.word_sides)
+
+    @cached_property
+    def _prefixes(self) -> dict[Start, str]:
+        """The least text to put first so that the tokenizer sees each start."""
+        same_at_start = self._splitting.same_at_start
+        glued = "" if same_at_start("") else ANCHOR
+        return {
+            Start.TEXT: "",
+            Start.SPACED: " " if same_at_start(" ") else ANCHOR + " ",
+            Start.GLUED: glued,
+            Start.CONTINUED: ANCHOR if self.marks_continuation else glued,
+        }
+
+    @cached_property
+    def _hidden_ids(self) -> frozenset[int]:
+        return frozenset(
+            id_ for id_ in self.control_ids if self.pieces[id_] not in self.allowed
+        )
+
+    @cached_property
+    def _added(self) -> list[specs.Spec]:
+        """The added tokens that text may match."""
+        listed = {token["id"]: token for token in self._parsed["added_tokens"]}
+        flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+        for id_ in self.control_ids.difference(listed):
+            listed[id_] = {"id": id_, "content": self.pieces[id_], **flags}
+        return [token for id_, token in listed.items() if id_ not in self._hidden_ids]
+
+    def _build_model(self, model: specs.Spec) -> object:
+        if model["type"] == "Unigram":
+            # Not through JSON, whose parser rounds scores and so breaks ties anew.
+            return models.Unigram(
+                model["vocab"], model["unk_id"], model["byte_fallback"]
+            )
+        return specs.build(self._parsed, model=model, added_tokens=[]).model
+
+    @cached_property
+    def _model(self) -> object:
+        return self._build_model(specs.text_model(self._parsed, self._hidden_ids))
+
+    @cached_property
+    def _plain(self) -> Segmenter:
+        frame = self._splitting.frame
+        return Segmenter(
+            self._model, frame.normalizer, frame.pre_tokenizer, self._added
+        )
+
+    @cached_property
+    def _anchored(self) -> Segmenter:
+        """The segmenter for text after the anchor, which must join no piece."""
+        frame, anchor = self._splitting.frame, self._splitting.anchor
+        if self.marks_continuation:
+            # As a piece of its own, it makes WordPiece go on with `##`.
+            model = specs.text_model(self._parsed, self._hidden_ids)
+            model["vocab"][anchor] = len(model["vocab"])
+            built, splitter = self._build_model(model), frame.pre_tokenizer
+        else:
+            removal = pre_tokenizers.Split(anchor, "removed")
+            stages = [frame.pre_tokenizer, removal]
+            built = self._model
+            splitter = pre_tokenizers.Sequence([stage for stage in stages if stage])
+        return Segmenter(built, frame.normalizer, splitter, self._added)
