@@ -1,0 +1,148 @@
+"""Finds a corpus's files, tells their formats and opens them."""
+
+import gzip
+import os
+import sys
+import zlib
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import IO, Any, NamedTuple
+
+from ..files import refuse_lfs_pointer
+
+STANDARD_STREAM = "-"
+FORMATS = ("text", "jsonl", "csv", "parquet", "spacy")
+_SUFFIXES = {
+    ".txt": "text",
+    ".text": "text",
+    ".jsonl": "jsonl",
+    ".ndjson": "jsonl",
+    ".csv": "csv",
+    ".tsv": "csv",
+    ".parquet": "parquet",
+    ".spacy": "spacy",
+}
+
+
+def format_of(path: Path) -> str | None:
+    """The format that a file's name stands for, packed with gzip or not."""
+    return _SUFFIXES.get(Path(path.name.lower().removesuffix(".gz")).suffix)
+
+
+def is_packed(path: Path) -> bool:
+    return path.suffix.lower() == ".gz"
+
+
+class File(NamedTuple):
+    path: Path | None  # None for standard input
+    format: str | None  # None where neither the name nor the user says
+
+    def __str__(self) -> str:
+        return f"'{self.path}'" if self.path else "standard input"
+
+
+class Corpus:
+    """A file, a folder of files or `"-"` for standard input, and how to read it.
+
+    column: The field or column to read from JSONL, CSV and parquet.
+    format: One of `FORMATS`. By default each file's name tells.
+    """
+
+    def __init__(
+        self, path: str | Path, *, column: str | None = None, format: str | None = None
+    ) -> None:
+        if format not in (None, *FORMATS):
+            raise ValueError(
+                f"Unknown format {format!r}. Choose one of: {', '.join(FORMATS)}."
+            )
+        self.column = column
+        self.files = _find_files(path, format)
+        self._finished_bytes = 0
+        self._current: IO[bytes] | None = None
+
+    @property
+    def size(self) -> int | None:
+        """Bytes on disk, or None for a stream."""
+        paths = [path for path, _ in self.files if path and path.is_file()]
+        return sum(path.stat().st_size for path in paths) if paths else None
+
+    @property
+    def position(self) -> int:
+        """About how many of those bytes have been read."""
+        return self._finished_bytes + (self._current.tell() if self._current else 0)
+
+    @contextmanager
+    def open(self, file: File) -> Iterator[IO[bytes]]:
+        if file.path is None:
+            yield sys.stdin.buffer
+            return
+        with ExitStack() as stack:
+            stream: Any = stack.enter_context(file.path.open("rb"))
+            if file.path.is_file():
+                refuse_lfs_pointer(file.path)
+                self._current = stream
+            if is_packed(file.path):
+                stream = stack.enter_context(gzip.open(stream))
+            try:
+                yield stream
+            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+                raise ValueError(
+                    f"{file} is cut off or is not gzip ({error}). Copy it again."
+                ) from None
+            finally:
+                self._current = None
+            self._finished_bytes += file.path.stat().st_size
+
+
+Source = Corpus | str | Path
+
+
+def as_corpus(source: Source) -> Corpus:
+    return source if isinstance(source, Corpus) else Corpus(source)
+
+
+def _find_files(source: str | Path, format: str | None) -> list[File]:
+    if str(source) == STANDARD_STREAM:
+        return [File(None, format)]
+    path = Path(source).expanduser()
+    if source == "" or not path.exists():
+        raise FileNotFoundError(
+            f"There is no file or folder '{source}'. Check the corpus's path."
+        )
+    if path.is_dir():
+        return _files_in(path, format)
+    if path.suffix and not (format or format_of(path)):
+        raise ValueError(
+            f"The name of '{path}' does not tell its format. End it in one of "
+            f"{', '.join(_SUFFIXES)}, or name the format (--input-format)."
+        )
+    return [File(path, format or format_of(path))]
+
+
+def _files_in(folder: Path, format: str | None) -> list[File]:
+    """Those whose names tell a format; failing that, all, in the format given."""
+    files = [File(path, format_of(path)) for path in _walk(folder)]
+    chosen = [file for file in files if file.format and format in (None, file.format)]
+    if format and not chosen:
+        chosen = [File(path, format) for path, _ in files]
+    if not chosen:
+        raise FileNotFoundError(
+            f"The folder '{folder}' has no file that ends in {', '.join(_SUFFIXES)}. "
+            "Check the path, or name its files' format (--input-format)."
+        )
+    return chosen
+
+
+def _walk(folder: Path, above: frozenset[str] = frozenset()) -> Iterator[Path]:
+    """Files in order of name, less hidden ones. Links are followed, but not loops."""
+    real = os.path.realpath(folder)
+    if real in above:
+        return
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith((".", "~$")):
+            continue
+        if path.is_dir():
+            yield from _walk(path, above | {real})
+        else:
+            yield path
