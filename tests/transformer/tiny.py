@@ -1,0 +1,51 @@
+"""Small random encoders of every family."""
+
+import torch
+from transformers import AutoConfig, AutoModel
+
+WIDTH = 16
+POSITIONS = 40
+PACKED = [
+    "bert",
+    "roberta",
+    "xlm-roberta",
+    "camembert",
+    "electra",
+    "distilbert",
+    "mpnet",
+    "albert",
+]
+PADDED = ["modernbert", "deberta-v2"]
+_EXTRAS = {
+    "albert": {"embedding_size": 8},
+    "electra": {"embedding_size": 8},
+    "distilbert": {"hidden_dim": 24},
+    "modernbert": {
+        "local_attention": 8,
+        **dict.fromkeys(["pad_token_id", "bos_token_id", "cls_token_id"], 0),
+        **dict.fromkeys(["eos_token_id", "sep_token_id"], 3),
+    },
+}
+
+
+def tiny_module(family, vocab_size=60, auto=AutoModel, dropout=0.0):
+    config = AutoConfig.for_model(
+        family,
+        vocab_size=vocab_size,
+        hidden_size=WIDTH,
+        num_hidden_layers=2,
+        num_attention_heads=2,
+        intermediate_size=24,
+        max_position_embeddings=POSITIONS,
+        **_EXTRAS.get(family, {}),
+    )
+    for key, value in config.to_dict().items():
+        if "dropout" in key and isinstance(value, float):
+            setattr(config, key, dropout)
+    torch.manual_seed(0)
+    module = auto.from_config(config).eval()
+    with torch.no_grad():
+        # Fresh biases are zeros and fresh norms are ones, which would hide mix-ups.
+        for parameter in module.parameters():
+            parameter += 0.2 * torch.randn_like(parameter)
+    return module
