@@ -43,6 +43,13 @@ class Segments(NamedTuple):
         return Segments(ids, np.maximum(spans - len(prefix), 0), counts)
 
 
+class Origins(NamedTuple):
+    """For each piece of an edited vocabulary, its pieces before any edit."""
+
+    ids: Ints  # (n_old_pieces,)
+    counts: Ints  # (n_pieces,): 1 for a kept piece
+
+
 class Vocabulary(ABC):
     """Pieces, their ids and the rules that split text into them. Immutable."""
 
@@ -64,6 +71,8 @@ class Vocabulary(ABC):
     max_length: int | None = None
     #: Control pieces that text may spell.
     allowed: frozenset[str] = frozenset()
+    #: Set if the vocabulary was edited.
+    origins: Origins | None = None
 
     @abstractmethod
     def segment(self, texts: Sequence[str], start: Start = Start.TEXT) -> Segments:
