@@ -1,75 +1,127 @@
 """Finds pieces in their text, for tokenizers that give no offsets."""
 
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import lru_cache
 
-# How far ahead a piece is sought, past characters that the tokenizer dropped or
+# How far ahead a piece is sought, past characters that the tokenizer rewrote or
 # that an unknown piece stands for.
 _REACH = 256
+_DROPPABLE = ("Mn", "Cc", "Cf", "Co", "Cn")
+
+#: Stands for the spelling of a piece that is a later byte of the same character.
+SAME_CHARACTER = "\ud800"
 
 
-@lru_cache(maxsize=2**16)
+class Memo(dict):
+    """A function's results for short strings. It starts afresh when it is full."""
+
+    def __init__(self, function: Callable[[str], object]) -> None:
+        self._function = function
+
+    def __missing__(self, key: str) -> object:
+        value = self._function(key)
+        if len(key) <= 64:
+            if len(self) >= 2**17:
+                self.clear()
+            self[key] = value
+        return value
+
+
 def _fold_character(character: str) -> str:
-    """What is left of a character under any normaliser."""
+    """One form for all that case and Unicode normalisers make of a character."""
     decomposed = unicodedata.normalize("NFKD", character).casefold()
-    return "".join(
-        part
-        for part in unicodedata.normalize("NFKD", decomposed)
-        if not part.isspace() and unicodedata.category(part) not in ("Mn", "Cc", "Cf")
-    )
+    return " " if character.isspace() else unicodedata.normalize("NFKD", decomposed)
+
+
+_fold_each = Memo(_fold_character).__getitem__
+_fold = Memo(lambda spelling: "".join(map(_fold_each, spelling))).__getitem__
+
+
+@lru_cache(maxsize=2**12)
+def _is_droppable(character: str) -> bool:
+    return character in " \ufffd" or unicodedata.category(character) in _DROPPABLE
 
 
 def locate(text: str, spellings: Sequence[str | None]) -> list[tuple[int, int]]:
     """The span of each spelling in `text`. None is a piece of unknown spelling."""
-    parts = list(map(_fold_character, text))
+    parts = list(map(_fold_each, text))
     folded = "".join(parts)
     origins = [index for index, part in enumerate(parts) for _ in part]
     origins.append(len(text))
-    targets = [
-        None if spelling is None else "".join(map(_fold_character, spelling))
-        for spelling in spellings
-    ]
 
-    spans = []
-    cursor = reached = 0
-    for index, target in enumerate(targets):
-        if target is None:
-            first = cursor
-            cursor = _end_of_unknown(
-                folded, origins, cursor, targets[index + 1 : index + 2]
-            )
-        else:
-            first = folded.find(target, cursor, cursor + len(target) + _REACH)
-            first, cursor = (
-                (cursor, cursor) if first < 0 else (first, first + len(target))
-            )
-        if cursor > first:
-            start, reached = origins[first], origins[cursor - 1] + 1
-            while reached < len(text) and _is_mark(text[reached]):
-                reached += 1
-        elif spellings[index] and spans:  # a mark, which lies in the piece before
-            start = max(spans[-1][0], reached - 1)
-        else:
-            start = reached = origins[first]
-        spans.append((start, reached))
+    spans: list[tuple[int, int]] = []
+    end = 0
+    for spelling in spellings:
+        if spelling and folded.startswith(target := _fold(spelling), end):
+            start = end
+            end += len(target)
+        elif spelling == SAME_CHARACTER:
+            spans.append(spans[-1])
+            continue
+        elif spelling:
+            start, end = _seek(folded, target, end)
+        elif spelling is None:
+            following = spellings[len(spans) + 1 : len(spans) + 2]
+            start, end = _seek_unknown(folded, end, following[0] if following else "")
+        else:  # a word-start mark, which lies just before its word
+            start = end = _skip_spaces(folded, end)
+        first = origins[start]
+        spans.append((first, origins[end - 1] + 1 if end > start else first))
     return spans
 
 
-def _is_mark(character: str) -> bool:
-    return unicodedata.category(unicodedata.normalize("NFKD", character)[0]) == "Mn"
+def _skip_spaces(folded: str, position: int) -> int:
+    while folded.startswith(" ", position):
+        position += 1
+    return position
 
 
-def _end_of_unknown(
-    folded: str, origins: list[int], start: int, following: list[str | None]
-) -> int:
-    """An unknown piece ends at the next piece, or else at the next gap."""
-    limit = min(start + _REACH, len(folded))
-    if following and following[0]:
-        found = folded.find(following[0], start + 1, limit + len(following[0]))
-        if found >= 0:
-            return found
-    end = min(start + 1, limit)
-    while end < limit and origins[end] - origins[end - 1] <= 1:
-        end += 1
-    return end
+def _seek(folded: str, target: str, cursor: int) -> tuple[int, int]:
+    """Where `target` is, if not right at the cursor. Empty if it is nowhere near."""
+    if folded.startswith(target, cursor + 1) and folded[cursor] == " ":
+        return cursor + 1, cursor + 1 + len(target)
+    matched = _match_around_dropped(folded, target, cursor)
+    if matched:
+        return matched[0], matched[-1] + 1
+    if matched is not None:  # marks that the normaliser moved, in the piece before
+        return max(cursor - 1, 0), cursor
+    start = folded.find(target, cursor, cursor + len(target) + _REACH)
+    if start >= 0:
+        return start, start + len(target)
+    cursor = _skip_spaces(folded, cursor)
+    return cursor, cursor
+
+
+def _match_around_dropped(folded: str, target: str, cursor: int) -> list[int] | None:
+    """The positions of the target's characters, if only droppable ones differ."""
+    matched = []
+    for character in target:
+        position = cursor
+        # Only a solid character may lie far ahead, which keeps the time linear.
+        optional = _is_droppable(character)
+        limit = min(cursor + _REACH, len(folded)) if optional else len(folded)
+        while (
+            position < limit
+            and folded[position] != character
+            and _is_droppable(folded[position])
+        ):
+            position += 1
+        if folded.startswith(character, position):
+            matched.append(position)
+            cursor = position + 1
+        elif not optional:
+            return None
+    return matched
+
+
+def _seek_unknown(folded: str, cursor: int, following: str | None) -> tuple[int, int]:
+    """An unknown piece ends at the next piece, or else at the next space."""
+    start = _skip_spaces(folded, cursor)
+    end = folded.find(" ", start)
+    end = len(folded) if end < 0 else end
+    if following:
+        target = _fold(following)
+        found = folded.find(target, start + 1, end)
+        return start, end if found < 0 else found
+    return start, end

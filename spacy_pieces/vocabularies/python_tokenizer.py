@@ -1,17 +1,40 @@
 """A `transformers` tokenizer written in Python, such as Japanese BERT's."""
 
-import re
 import tempfile
-import unicodedata
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from ..extras import require
+from ..ragged import Ints
 from .locating import locate
+from .recutting import Recutter
+from .spelling import Speller, TwoStageSpeller
 from .textwise import Piece, TextwiseVocabulary
 
 ROLES = ("unk", "pad", "bos", "eos", "cls", "sep", "mask")
-_AFFIXES = re.compile(r"^##(?=.)|(?<=.)(@@|</w>)$|▁")
+_JAPANESE_MODULES = ("fugashi", "ipadic", "unidic_lite", "sudachipy")
+# MeCab takes quadratic time over a run of like characters and crashes on a very
+# long text, so it reads overlapping windows. A word's split depends on its near
+# neighbours only, so the windows agree in the middle of their overlap.
+_WINDOW, _OVERLAP = 4096, 256
+
+
+def open_tokenizer(source: str, **options: Any) -> Any:
+    """`AutoTokenizer.from_pretrained`, with no remote code."""
+    from transformers import AutoTokenizer
+
+    try:
+        return AutoTokenizer.from_pretrained(source, trust_remote_code=False, **options)
+    except ImportError as error:
+        # `transformers` raises its own error in place of the import's.
+        missing = getattr(error.__context__, "name", None)
+        if missing in _JAPANESE_MODULES:
+            require(missing, extra="ja", needed_by="This checkpoint's tokenizer")
+        raise
 
 
 def roles_of(tokenizer: Any) -> dict[str, int]:
@@ -28,55 +51,57 @@ def max_length_of(tokenizer: Any) -> int | None:
 class PythonTokenizerVocabulary(TextwiseVocabulary):
     """Runs the tokenizer class itself, and finds its pieces in the text.
 
-    files: What the tokenizer's `save_pretrained` wrote, by name.
+    files: The tokenizer's settings and vocabulary files, by name.
     """
 
     stored_as = "transformers"
 
     def __init__(self, *, files: Mapping[str, bytes]) -> None:
-        from transformers import AutoTokenizer
-
         self._files = dict(files)
-        folder = tempfile.TemporaryDirectory()
-        with folder:
+        with tempfile.TemporaryDirectory() as folder:
             for name, data in files.items():
-                Path(folder.name, Path(name).name).write_bytes(data)
-            self._tokenizer: Any = AutoTokenizer.from_pretrained(
-                folder.name, trust_remote_code=False, local_files_only=True
-            )
-        tokenizer = self._tokenizer
-        size = max(len(tokenizer), max(tokenizer.get_vocab().values()) + 1)
-        self.pieces = tokenizer.convert_ids_to_tokens(list(range(size)))
+                Path(folder, Path(name).name).write_bytes(data)
+            self._tokenizer = tokenizer = open_tokenizer(folder, local_files_only=True)
+        self.pieces = self._list_pieces()
         self.roles = roles_of(tokenizer)
         self.max_length = max_length_of(tokenizer)
         added = tokenizer.added_tokens_decoder
         self.control_ids = frozenset(
             [*tokenizer.all_special_ids, *(i for i in added if added[i].special)]
         )
-        self.added = {
-            token.content: id_
-            for id_, token in added.items()
-            if id_ not in self.control_ids
-        }
+        # ESM matches its whole vocabulary as if it were added.
+        matched = [*map(str, added.values()), *getattr(tokenizer, "all_tokens", ())]
+        ids = zip(matched, tokenizer.convert_tokens_to_ids(matched), strict=True)
+        self.added = {piece: id_ for piece, id_ in ids if id_ not in self.control_ids}
         marked = tokenizer.build_inputs_with_special_tokens([-1])
         self.opening = tuple(marked[: marked.index(-1)])
         self.closing = tuple(marked[marked.index(-1) + 1 :])
         self.kind = self._find_kind()
-        # A word stage may keep a control string whole, so cut into each.
-        control = [self.pieces[id_] for id_ in self.control_ids]
-        cuts = [
-            f"(?<={re.escape(piece[0])})(?={re.escape(piece[1:])})"
-            for piece in control
-            if len(piece) > 1
-        ]
-        self._control_cuts = re.compile("|".join(cuts) or "(?!)")
+        speller = (
+            TwoStageSpeller if hasattr(tokenizer, "subword_tokenizer") else Speller
+        )
+        self._spell = speller(tokenizer, self.kind, self.control_ids).spell
+        self._has_analyser = (
+            hasattr(tokenizer, "word_tokenizer")
+            and tokenizer.word_tokenizer_type != "basic"
+        )
 
     @classmethod
-    def from_tokenizer(cls, tokenizer: Any) -> "PythonTokenizerVocabulary":
+    def from_tokenizer(
+        cls, tokenizer: Any, revision: str = "main"
+    ) -> "PythonTokenizerVocabulary":
+        from transformers.utils import cached_file
+
         with tempfile.TemporaryDirectory() as folder:
             tokenizer.save_pretrained(folder)
             paths = sorted(path for path in Path(folder).iterdir() if path.is_file())
-            return cls(files={path.name: path.read_bytes() for path in paths})
+            files = {path.name: path.read_bytes() for path in paths}
+        # Some classes save a vocabulary that reads back with other ids.
+        for name in tokenizer.vocab_files_names.values():
+            if name in files and name != "tokenizer_config.json":
+                original = cached_file(tokenizer.name_or_path, name, revision=revision)
+                files[name] = Path(original).read_bytes()
+        return cls(files=files)
 
     def state(self) -> dict[str, Any]:
         return {"files": self._files}
@@ -86,58 +111,90 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
         return self.kind == "char"
 
     def split(self, text: str) -> list[Piece]:
-        found = list(self._spelled_pieces(text))
-        if self._has_control(found):
-            parts = self._control_cuts.split(text)
-            found = [piece for part in parts for piece in self._spelled_pieces(part)]
-        spans = locate(text, [spelling for _, spelling in found])
-        unknown = self.roles.get("unk", 0)
-        return [
-            (unknown if id_ in self.control_ids else id_, start, end)
-            for (id_, _), (start, end) in zip(found, spans, strict=True)
-        ]
+        if not self._has_analyser:
+            return self._split_at(text, 0)
+        pieces = self._split_at(text[:_WINDOW], 0)
+        for first in range(
+            _WINDOW - _OVERLAP, len(text) - _OVERLAP, _WINDOW - _OVERLAP
+        ):
+            following = self._split_at(text[first : first + _WINDOW], first)
+            _stitch(pieces, following, first + _OVERLAP // 2)
+        return pieces
+
+    def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        if self.added_ids or max(map(len, texts), default=0) > _WINDOW:
+            return super().encode(texts)
+        spelled = list(map(self._spell, texts))
+        ids = [id_ for pieces in spelled for id_, _ in pieces]
+        return np.array(ids, np.int32), np.array(list(map(len, spelled)), np.intp)
+
+    def recut(
+        self, text: str, ids: Ints, spans: Ints, cuts: Ints
+    ) -> tuple[Ints, Ints, Ints]:
+        if self.kind == "wordpiece":
+            after_start = cuts.searchsorted(spans[:, 0], side="right")
+            crossing = (after_start < cuts.searchsorted(spans[:, 1])).nonzero()[0]
+            if self.added_ids:
+                crossing = crossing[~np.isin(ids[crossing], list(self.added_ids))]
+            if len(crossing):
+                return self._recutter.recut(text, ids, spans, cuts, crossing)
+        return ids, spans, np.arange(len(ids))
 
     def join(self, ids: list[int]) -> str:
         return str(self._tokenizer.decode(ids, clean_up_tokenization_spaces=False))
 
-    def _has_control(self, found: list[tuple[int, str | None]]) -> bool:
-        return any(
-            id_ in self.control_ids
-            and (id_ != self.roles.get("unk") or spelling == self.pieces[id_])
-            for id_, spelling in found
-        )
+    @cached_property
+    def _recutter(self) -> Recutter:
+        return Recutter(self.pieces, self.control_ids, self.roles["unk"], self._spell)
+
+    def _split_at(self, text: str, offset: int) -> list[Piece]:
+        spelled = self._spell(text)
+        spans = locate(text, [spelling for _, spelling in spelled])
+        return [
+            (id_, start + offset, end + offset)
+            for (id_, _), (start, end) in zip(spelled, spans, strict=True)
+        ]
+
+    def _list_pieces(self) -> list[str]:
+        tokenizer = self._tokenizer
+        size = max(len(tokenizer), max(tokenizer.get_vocab().values()) + 1)
+        pieces: list[str] = tokenizer.convert_ids_to_tokens(list(range(size)))
+        listed = getattr(tokenizer, "ids_to_tokens", {})
+        if max(listed, default=-1) >= len(listed):  # it forgot a repeated line
+            lines = [line.decode() for line in self._files["vocab.txt"].splitlines()]
+            pieces[: len(lines)] = lines
+        return pieces
 
     def _find_kind(self) -> str:
-        if getattr(self._tokenizer, "subword_tokenizer_type", "") == "character":
-            return "char"
+        subwords = getattr(self._tokenizer, "subword_tokenizer_type", None)
+        if subwords and not self._tokenizer.do_subword_tokenize:
+            return "word"
+        if subwords:
+            return "char" if subwords == "character" else str(subwords)
         ordinary = [p for i, p in enumerate(self.pieces) if i not in self.control_ids]
         if sum(piece.startswith("▁") for piece in ordinary) > 1:
             return "sentencepiece"
-        if any(piece.startswith("##") for piece in ordinary):
+        if hasattr(self._tokenizer, "wordpiece_tokenizer"):
             return "wordpiece"
-        return "char" if all(len(piece) == 1 for piece in ordinary) else "bpe"
+        single = all(len(piece) == 1 or piece[:1] == "<" for piece in ordinary)
+        return "char" if single else "bpe"
 
-    def _spelled_pieces(self, text: str) -> Iterator[tuple[int, str | None]]:
-        """Each piece's id and the characters it stands for, where they are known."""
-        tokenizer = self._tokenizer
-        for word, pieces in self._words(text):
-            if self.kind == "char" and word:
-                spellings = list(unicodedata.normalize("NFKC", word))
-            else:
-                spellings = [word] if len(pieces) == 1 else []
-            known = len(spellings) == len(pieces)
-            ids = tokenizer.convert_tokens_to_ids(pieces)
-            for index, (id_, piece) in enumerate(zip(ids, pieces, strict=True)):
-                if piece == self.pieces[id_] and id_ == self.roles.get("unk"):
-                    yield id_, spellings[index] if known else None
-                else:
-                    yield id_, _AFFIXES.sub("", piece)
 
-    def _words(self, text: str) -> Iterator[tuple[Any, list[str]]]:
-        """Words with their pieces; one nameless word if there is no word stage."""
-        tokenizer = self._tokenizer
-        if hasattr(tokenizer, "word_tokenizer") and tokenizer.do_subword_tokenize:
-            for word in tokenizer.word_tokenizer.tokenize(text):
-                yield word, tokenizer.subword_tokenizer.tokenize(word)
-        else:
-            yield None, tokenizer.tokenize(text, split_special_tokens=True)
+def _stitch(pieces: list[Piece], following: list[Piece], middle: int) -> None:
+    """Go on with `following` from the first piece past `middle` that both have."""
+    kept = len(pieces)
+    while kept and pieces[kept - 1][1] >= middle:
+        kept -= 1
+    tail = pieces[kept:]
+    following = [piece for piece in following if piece[2] > middle]
+    shared = set(tail).intersection(following)
+    if shared:
+        seam = min(shared, key=tail.index)
+        pieces[kept + tail.index(seam) :] = following[following.index(seam) :]
+    else:
+        reached = pieces[kept - 1][2] if kept else 0
+        pieces[kept:] = [
+            (id_, max(start, reached), end)
+            for id_, start, end in following
+            if end > reached
+        ]
