@@ -12,6 +12,13 @@ from spacy.tokens import Doc, Span
 from ..layers.windows import check_window
 
 PRECISIONS = ("float32", "bfloat16", "float16")
+_SCALER_SETTINGS = (
+    "enabled",
+    "init_scale",
+    "backoff_factor",
+    "growth_factor",
+    "growth_interval",
+)
 
 SpanGetter = Callable[[Sequence[Doc]], Sequence[Sequence[Span]]]
 Layers = int | str | list[int]
@@ -52,6 +59,11 @@ class Settings:
             raise ValueError(
                 f'layers is {self.layers!r}. Give "last", the number of a layer, "mix" '
                 "for a learned mix of all layers, or a list of the layers to mix."
+            )
+        if strays := sorted(set(self.grad_scaler_config) - set(_SCALER_SETTINGS)):
+            raise ValueError(
+                f"grad_scaler_config sets {strays}, but its settings are: "
+                f"{', '.join(_SCALER_SETTINGS)}."
             )
         for name, least in (
             ("max_batch_pieces", 1),

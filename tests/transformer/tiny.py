@@ -1,7 +1,10 @@
 """Small random encoders of every family."""
 
+from functools import cache
+
+import spacy
 import torch
-from transformers import AutoConfig, AutoModel
+from transformers import AutoConfig, AutoModel, BertTokenizer
 
 WIDTH = 16
 POSITIONS = 40
@@ -49,3 +52,41 @@ def tiny_module(family, vocab_size=60, auto=AutoModel, dropout=0.0):
         for parameter in module.parameters():
             parameter += 0.2 * torch.randn_like(parameter)
     return module
+
+
+WORDS = "the a cat dog sat ran on mat Paris London in is big small . good bad".split()  # noqa: SIM905
+PIECES = [
+    *("[UNK]", "[PAD]", "[CLS]", "[SEP]", "[MASK]"),
+    *WORDS,
+    *(prefix + letter for letter in "bcdefghinorstx" for prefix in ("", "##")),
+    "##a",
+]
+
+
+def save_checkpoint(folder, family="bert", **options):
+    """A tiny encoder of any family, with a WordPiece vocabulary."""
+    tiny_module(family, len(PIECES), **options).save_pretrained(folder)
+    vocab = {piece: id_ for id_, piece in enumerate(PIECES)}
+    BertTokenizer(vocab=vocab, do_lower_case=False).save_pretrained(folder)
+    return str(folder)
+
+
+def block(checkpoint, **settings):
+    """The config block of a tiny transformer."""
+    architecture = {"@architectures": "spacy-pieces.Transformer.v1"}
+    return {**architecture, "name": checkpoint, "width": WIDTH, **settings}
+
+
+def build(checkpoint, **settings):
+    """An initialized model."""
+    config = {"model": block(checkpoint, **settings)}
+    return spacy.registry.resolve(config)["model"].initialize()
+
+
+def docs(*texts):
+    return list(_english().pipe(texts))
+
+
+@cache
+def _english():
+    return spacy.blank("en")

@@ -1,0 +1,180 @@
+"""Opens Hugging Face encoders, from a checkpoint or from a saved pipeline."""
+
+import inspect
+import json
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import safetensors.torch
+import torch
+
+from ..checkpoints import checkpoint_folder
+from ..files import read_json_object, refuse_lfs_pointer
+
+# In order of preference. A pickle is opened with `weights_only`, which runs no code.
+_WEIGHT_FILES = (
+    ("model.safetensors", "model-*.safetensors", "model.safetensors.index.json"),
+    ("pytorch_model.bin", "pytorch_model-*.bin", "pytorch_model.bin.index.json"),
+)
+# With these, a config could have `transformers` fetch code or open other files.
+_UNTRUSTED = ("attn_implementation", "experts_implementation", "transformers_weights")
+
+
+def read_config(name: str | Path, revision: str, overrides: Mapping[str, Any]) -> Any:
+    path = checkpoint_folder(name, revision, ["config.json"]) / "config.json"
+    values = read_json_object(path)
+    if "AutoModel" in values.get("auto_map", ()):
+        raise ValueError(
+            f"The checkpoint '{name}' needs its own model code, and spacy-pieces never "
+            "runs remote code. Use an architecture that `transformers` has built in."
+        )
+    if values.get("quantization_config"):
+        raise ValueError(f"'{name}' is quantized. Use the checkpoint it was made from.")
+    return _make_config(values, overrides)
+
+
+def load_module(name: str | Path, revision: str, config: Any) -> Any:
+    """The checkpoint's encoder in float32, without its pooler or task head."""
+    folder = _weights_folder(name, revision)
+    module_class, arguments = _module_class(config)
+    try:
+        with _silence():
+            module, report = module_class.from_pretrained(
+                folder,
+                config=config,
+                dtype=torch.float32,
+                weights_only=True,
+                ignore_mismatched_sizes=True,
+                output_loading_info=True,
+                **arguments,
+            )
+    except Exception as error:  # each file format fails in its own way
+        raise ValueError(
+            f"The weights of '{name}' could not be read ({type(error).__name__}). They "
+            "are cut off, or hold more than tensors. Download them again."
+        ) from error
+    lacking = [*report["missing_keys"], *(row[0] for row in report["mismatched_keys"])]
+    if lacking := sorted(key for key in lacking if not key.startswith("pooler.")):
+        raise ValueError(
+            f"In the checkpoint '{name}', {len(lacking)} of the encoder's weights are "
+            f"missing or have the wrong shape, such as {lacking[0]}. Check that its "
+            "weights are whole, and fit its config.json and your transformer_config."
+        )
+    for parameter in module.parameters():
+        # Let go of the mapped file, which may be overwritten while this is in use.
+        parameter.data = parameter.data.clone(memory_format=torch.contiguous_format)
+    return module.eval()
+
+
+def dump_module(module: Any) -> tuple[str, bytes]:
+    """Its config as JSON, and its weights as safetensors."""
+    values = _trusted(json.loads(module.config.to_json_string(use_diff=False)))
+    tensors = {
+        name: tensor.detach().cpu().contiguous()
+        for name, tensor in _tensors(module).items()
+    }
+    return json.dumps(values, sort_keys=True), safetensors.torch.save(tensors)
+
+
+def restore_module(config: str, weights: bytes, overrides: Mapping[str, Any]) -> Any:
+    from transformers.initialization import no_init_weights
+
+    settings = _make_config(json.loads(config), overrides)
+    module_class, arguments = _module_class(settings)
+    with no_init_weights():
+        module = module_class(settings, **arguments)
+    module.tie_weights()
+    saved = safetensors.torch.load(weights)
+    for name, tensor in _tensors(module).items():
+        if name not in saved or saved[name].shape != tensor.shape:
+            raise ValueError(
+                f"The saved transformer has no weight {name} of shape "
+                f"{tuple(tensor.shape)}. Load it with the transformer_config that it "
+                "was trained with."
+            )
+        tensor.data = saved.pop(name)
+    return module.eval()
+
+
+def _tensors(module: Any) -> dict[str, torch.Tensor]:
+    """Its state, with each tied weight under one name only."""
+    state = module.state_dict()
+    named = [*module.named_parameters(), *module.named_buffers()]
+    return {name: tensor for name, tensor in named if name in state}
+
+
+def _trusted(values: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        key: _trusted(value) if isinstance(value, dict) else value
+        for key, value in values.items()
+        if not key.startswith("_") and key not in _UNTRUSTED
+    }
+
+
+def _make_config(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Any:
+    from transformers import CONFIG_MAPPING
+
+    model_type = values.get("model_type")
+    if model_type not in CONFIG_MAPPING:
+        raise ValueError(
+            f"The checkpoint's config.json gives the model_type {model_type!r}, which "
+            "this release of `transformers` does not have. Upgrade it or use another "
+            "checkpoint: spacy-pieces never runs remote code."
+        )
+    config = CONFIG_MAPPING[model_type].from_dict(_trusted(values))
+    for key, value in overrides.items():
+        if not hasattr(config, key):
+            raise ValueError(
+                f"transformer_config sets '{key}', which a {model_type} model does not "
+                "have. See its config.json for the names."
+            )
+        setattr(config, key, value)
+    config.use_cache = False
+    return config
+
+
+def _module_class(config: Any) -> tuple[Any, dict[str, bool]]:
+    """The class, and the arguments that leave its pooler out."""
+    from transformers import MODEL_FOR_TEXT_ENCODING_MAPPING, MODEL_MAPPING
+
+    found: Any = MODEL_FOR_TEXT_ENCODING_MAPPING.get(type(config), None)
+    if found is None and not config.is_encoder_decoder:
+        found = MODEL_MAPPING.get(type(config), None)
+    if isinstance(found, tuple):  # Funnel's: the first gives a vector for every piece
+        found = found[0]
+    if found is None or found.main_input_name != "input_ids":
+        raise ValueError(
+            f"A {config.model_type} model is not a text encoder. Use a checkpoint such "
+            "as BERT, RoBERTa or T5."
+        )
+    has_pooler = "add_pooling_layer" in inspect.signature(found.__init__).parameters
+    return found, {"add_pooling_layer": False} if has_pooler else {}
+
+
+def _weights_folder(name: str | Path, revision: str) -> Path:
+    for patterns in _WEIGHT_FILES:
+        folder = checkpoint_folder(name, revision, patterns)
+        files = [path for pattern in patterns for path in folder.glob(pattern)]
+        for path in files:
+            refuse_lfs_pointer(path)
+        if files:
+            return folder
+    raise FileNotFoundError(
+        f"The checkpoint '{name}' has no weights: no model.safetensors and no "
+        "pytorch_model.bin. Name a checkpoint that has them, or download it again."
+    )
+
+
+@contextmanager
+def _silence() -> Iterator[None]:
+    """A dropped head is expected, and missing weights get an error of their own."""
+    from transformers.utils import logging
+
+    verbosity = logging.get_verbosity()
+    logging.set_verbosity_error()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
