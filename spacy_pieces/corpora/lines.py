@@ -28,22 +28,18 @@ def read_lines(stream: IO[bytes], file: File) -> Iterator[tuple[int, str]]:
     # Bad bytes are let through, so that the error can name their line.
     reader = io.TextIOWrapper(stream, encoding="utf-8", errors="surrogateescape")
     lines = iter(partial(reader.readline, MAX_RECORD_CHARACTERS + 1), "")
-    try:
-        for number, line in enumerate(lines, start=1):
-            if not (line.isascii() or is_unicode(line)):
-                raise ValueError(
-                    f"{file}, line {number}: this is not UTF-8 text. Save the file "
-                    "as UTF-8, or name its format (--input-format)."
-                )
-            if len(line) > MAX_RECORD_CHARACTERS and line[-1] != "\n":
-                raise ValueError(
-                    f"{file}, line {number}: this line is over the limit of "
-                    f"{MAX_RECORD_CHARACTERS:,} characters. Split it into several."
-                )
-            yield number, line.removeprefix("\ufeff")
-    finally:
-        if not stream.closed:
-            reader.detach()  # or it would close standard input
+    for number, line in enumerate(lines, start=1):
+        if not (line.isascii() or is_unicode(line)):
+            raise ValueError(
+                f"{file}, line {number}: this is not UTF-8 text. Save the file "
+                "as UTF-8, or name its format (--input-format)."
+            )
+        if len(line) > MAX_RECORD_CHARACTERS and line[-1] != "\n":
+            raise ValueError(
+                f"{file}, line {number}: this line is over the limit of "
+                f"{MAX_RECORD_CHARACTERS:,} characters. Split it into several."
+            )
+        yield number, line.removeprefix("\ufeff")
 
 
 def text_records(stream: IO[bytes], file: File) -> Records:

@@ -1,6 +1,7 @@
 """Finds a corpus's files, tells their formats and opens them."""
 
 import gzip
+import io
 import os
 import sys
 import zlib
@@ -13,6 +14,7 @@ from ..files import refuse_lfs_pointer
 
 STANDARD_STREAM = "-"
 FORMATS = ("text", "jsonl", "csv", "parquet", "spacy")
+_BUFFER_BYTES = 2**16
 _SUFFIXES = {
     ".txt": "text",
     ".text": "text",
@@ -58,31 +60,31 @@ class Corpus:
             )
         self.column = column
         self.files = _find_files(path, format)
-        self._finished_bytes = 0
-        self._current: IO[bytes] | None = None
+        #: How many bytes have been read.
+        self.position = 0
+
+    @property
+    def paths(self) -> list[Path]:
+        return [path for path, _ in self.files if path]
 
     @property
     def size(self) -> int | None:
         """Bytes on disk, or None for a stream."""
-        paths = [path for path, _ in self.files if path and path.is_file()]
+        paths = [path for path in self.paths if path.is_file()]
         return sum(path.stat().st_size for path in paths) if paths else None
-
-    @property
-    def position(self) -> int:
-        """About how many of those bytes have been read."""
-        return self._finished_bytes + (self._current.tell() if self._current else 0)
 
     @contextmanager
     def open(self, file: File) -> Iterator[IO[bytes]]:
-        if file.path is None:
-            yield sys.stdin.buffer
-            return
         with ExitStack() as stack:
-            stream: Any = stack.enter_context(file.path.open("rb"))
-            if file.path.is_file():
-                refuse_lfs_pointer(file.path)
-                self._current = stream
-            if is_packed(file.path):
+            stream: Any
+            if file.path is None:
+                stream = sys.stdin.buffer
+            else:
+                stream = stack.enter_context(file.path.open("rb"))
+                if file.path.is_file():
+                    refuse_lfs_pointer(file.path)
+            stream = io.BufferedReader(_Counted(stream, self), _BUFFER_BYTES)
+            if file.path and is_packed(file.path):
                 stream = stack.enter_context(gzip.open(stream))
             try:
                 yield stream
@@ -90,9 +92,27 @@ class Corpus:
                 raise ValueError(
                     f"{file} is cut off or is not gzip ({error}). Copy it again."
                 ) from None
-            finally:
-                self._current = None
-            self._finished_bytes += file.path.stat().st_size
+
+
+class _Counted(io.RawIOBase):
+    """Adds what is read to a corpus's position. Closing it leaves the stream open."""
+
+    def __init__(self, stream: Any, corpus: Corpus) -> None:
+        self._stream, self._corpus = stream, corpus
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return bool(self._stream.seekable())
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
+        return int(self._stream.seek(offset, whence))
+
+    def readinto(self, buffer: Any) -> int:
+        count: int = self._stream.readinto1(buffer)
+        self._corpus.position += count
+        return count
 
 
 Source = Corpus | str | Path

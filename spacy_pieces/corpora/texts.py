@@ -66,7 +66,7 @@ def read_shards(source: Source, characters: int = SHARD_CHARACTERS) -> Iterator[
                 shard, size = Shard(), 0
             with corpus.open(file) as stream:
                 data = stream.read()
-            yield Shard(files=[file], docbin=data)
+            yield Shard(files=[file], numbers=[1], docbin=data)
             continue
         for number, text in _texts(corpus, file):
             shard.texts.append(text)

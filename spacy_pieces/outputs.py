@@ -1,0 +1,37 @@
+"""Checks and writes the files that a command is told to make."""
+
+import sys
+from collections.abc import Iterable
+from pathlib import Path
+
+from .corpora.sources import STANDARD_STREAM
+from .files import replacing
+
+
+def check_output(
+    path: str | Path, *, force: bool, inputs: Iterable[str | Path] = ()
+) -> None:
+    """Refuse, before any work, a file that can't be written or would lose data."""
+    path = Path(path).expanduser()
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder '{path.parent}'. Make it first.")
+    if not path.exists():
+        return
+    if not path.is_file():
+        raise FileExistsError(f"'{path}' is not a plain file. Choose another name.")
+    if any(Path(other).exists() and path.samefile(other) for other in inputs):
+        raise FileExistsError(f"'{path}' is also an input. Choose another name.")
+    if not force:
+        raise FileExistsError(f"'{path}' exists. To replace it, add --force.")
+
+
+def write_lines(target: str | Path, lines: Iterable[str]) -> None:
+    """As UTF-8, to a file that appears once it is whole, or to `"-"`."""
+    data = (f"{line}\n".encode() for line in lines)
+    if str(target) == STANDARD_STREAM:
+        sys.stdout.buffer.writelines(data)
+        sys.stdout.buffer.flush()
+        return
+    path = Path(target).expanduser().resolve()
+    with replacing(path) as temporary, temporary.open("wb") as stream:
+        stream.writelines(data)
