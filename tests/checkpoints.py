@@ -31,7 +31,7 @@ def encoder(name, mode="context"):
 
 
 @cache
-def reference(name):
+def reference(name, **settings):
     from transformers import AutoTokenizer
 
-    return AutoTokenizer.from_pretrained(name, split_special_tokens=True)
+    return AutoTokenizer.from_pretrained(name, split_special_tokens=True, **settings)

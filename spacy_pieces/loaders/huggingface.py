@@ -129,14 +129,30 @@ class HFPieceEncoderLoader(Loader):
                 f"The checkpoint '{self.name}' lacks the vocabulary file of its "
                 f"{type(tokenizer).__name__}. Download it again."
             )
-        listed = folder / "vocab.txt"
+        backend, listed = tokenizer.backend_tokenizer, folder / "vocab.txt"
+        pieces = []
+        if _used(listed) and type(backend.model).__name__ == "WordPiece":
+            pieces = read_pieces(listed)
+            backend.model = _with_pieces(backend.model, pieces, listed)
         return from_tokenizer(
-            tokenizer.backend_tokenizer,
+            backend,
             add_prefix_space=self.add_prefix_space,
             roles=roles_of(tokenizer),
             max_length=max_length_of(tokenizer),
-            shadowed=shadowed_pieces(read_pieces(listed)) if _used(listed) else (),
+            shadowed=shadowed_pieces(pieces),
         )
+
+
+def _with_pieces(wordpiece: Any, pieces: list[str], path: Path) -> Any:
+    """`tokenizers` trims lines, so that `c` + U+0085 would take the id of `c`."""
+    if wordpiece.unk_token not in pieces:
+        raise ValueError(
+            f"'{path}' has no line `{wordpiece.unk_token}`, so it is cut off or is not "
+            "this checkpoint's. Download it again."
+        )
+    kept = ("unk_token", "continuing_subword_prefix", "max_input_chars_per_word")
+    settings = {name: getattr(wordpiece, name) for name in kept}
+    return type(wordpiece)({piece: id_ for id_, piece in enumerate(pieces)}, **settings)
 
 
 def _matching(folder: Path, patterns: tuple[str, ...]) -> list[Path]:

@@ -10,6 +10,7 @@ from tokenizers import models, pre_tokenizers
 from ..ragged import Ints
 from . import spec as specs
 from .base import ANCHOR, Segments, Start, Vocabulary
+from .direct import DirectSegmenter
 from .segmenter import Segmenter
 from .splitting import Splitting
 
@@ -65,7 +66,9 @@ class TokenizersVocabulary(Vocabulary):
     def segment(self, texts: Sequence[str], start: Start = Start.TEXT) -> Segments:
         prefix = self._prefixes[start]
         segmenter = self._anchored if prefix.startswith(ANCHOR) else self._plain
-        return segmenter.segment(texts, prefix).after(prefix)
+        return self._direct.segment(
+            texts, prefix, lambda rest: segmenter.segment(rest, prefix).after(prefix)
+        )
 
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         return self._plain.encode(texts)
@@ -155,6 +158,10 @@ class TokenizersVocabulary(Vocabulary):
     @cached_property
     def _model(self) -> object:
         return self._build_model(specs.text_model(self._parsed, self._hidden_ids))
+
+    @cached_property
+    def _direct(self) -> DirectSegmenter:
+        return DirectSegmenter(self._parsed, self._splitting, self._model, self._added)
 
     @cached_property
     def _plain(self) -> Segmenter:
