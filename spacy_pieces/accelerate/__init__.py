@@ -1,0 +1,1 @@
+"""Makes pipelines trained with other packages faster, and changes no weight."""

@@ -1,0 +1,52 @@
+"""Converts a saved pipeline: the same files, with a rewritten config."""
+
+from pathlib import Path
+
+import spacy
+from spacy.language import Language
+
+from ..curated.predictor import check_cpu_precision
+from ..files import read_text, replacing
+from .folders import CONFIG, check_destination, copy_pipeline, find_pipeline
+from .rewriting import rewrite_config
+from .wrapper import check_speedable
+
+
+def accelerate(
+    source: str | Path,
+    out: str | Path,
+    *,
+    precision: str = "float32",
+    overwrite: bool = False,
+) -> Language:
+    """Write a faster copy of a pipeline to `out`, and return it loaded.
+
+    source: An installed pipeline's name, or a folder.
+    overwrite: Replace a pipeline that is already at `out`.
+    """
+    check_cpu_precision(precision)
+    folder, out = find_pipeline(source), Path(out).expanduser().resolve()
+    check_destination(folder, out, overwrite)
+    config = rewrite_config(read_text(folder / CONFIG), precision)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with replacing(out) as draft:
+        copy_pipeline(folder, draft)
+        (draft / CONFIG).write_text(config, encoding="utf-8")
+        nlp = _load(draft, source)
+        check_speedable(nlp)
+        if out.exists():
+            # Beside the draft, it is deleted once the draft has taken its place.
+            out.rename(draft.with_name(f"{draft.name}.old"))
+    nlp._path = out
+    return nlp
+
+
+def _load(draft: Path, source: str | Path) -> Language:
+    try:
+        return spacy.load(draft)
+    except Exception as error:
+        raise ValueError(
+            f"'{source}' can't be converted, because it doesn't load. Check that its "
+            "files are whole and the packages it needs are installed, and pass its "
+            f"own components with --code. The cause:\n{error}"
+        ) from error

@@ -1,0 +1,1 @@
+"""Layers for spacy-curated-transformers: its `with_spans` and its `pooling`."""
