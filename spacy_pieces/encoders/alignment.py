@@ -30,11 +30,13 @@ class Alignment(NamedTuple):
     ink_edges: Bools  # (n_tokens, 2): whether it starts, and ends, with a non-space
 
 
-def align(vocabulary: Vocabulary, runs: Runs) -> Alignment:
+def align(vocabulary: Vocabulary, runs: Runs, *, recut: bool = False) -> Alignment:
     """A piece goes to the first token whose non-space characters it covers.
 
     A piece that covers none goes to the token it starts in, else to the next,
     else to the run's last. Spans leave out the whitespace around a word.
+
+    recut: Let the vocabulary split anew the pieces that cross a token boundary.
     """
     n_tokens = len(runs.texts)
     widths = np.fromiter(map(len, runs.texts), np.intp, n_tokens)
@@ -52,7 +54,11 @@ def align(vocabulary: Vocabulary, runs: Runs) -> Alignment:
 
     ids, spans, counts = _segment(vocabulary, parts, runs.starts)
     piece_runs = row_numbers(counts)
-    starts, ends = (spans + run_starts.take(piece_runs)[:, None]).T
+    spans = spans + run_starts.take(piece_runs)[:, None]
+    if recut:
+        ids, spans, sources = vocabulary.recut(text, ids, spans, token_starts)
+        piece_runs = piece_runs.take(sources)
+    starts, ends = spans.T
 
     codes = np.frombuffer(text.encode("utf-32-le"), dtype="<u4")
     is_ink = _IS_INK.take(codes, mode="clip")

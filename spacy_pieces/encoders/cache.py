@@ -162,7 +162,8 @@ class Cache:
         spaced[run_ends] &= last[run_ends]
         runs = Runs(texts, spaced, added_sizes, run_starts.take(chosen))
         added_rows = self.table.add(
-            member_keys.take(added), self._entries.for_runs(runs)
+            member_keys.take(added),
+            self._entries.for_runs(runs, recut=self._mode == "context"),
         )
         first_rows = added_rows.take(row_starts(added_sizes)).take(inverse)
         rows[missing] = ranges(first_rows, sizes.take(new))

@@ -24,8 +24,8 @@ class EntryMaker:
         self._loose = vocabulary.blank.copy()
         self._loose[list(vocabulary.added_ids)] = True
 
-    def for_runs(self, runs: Runs) -> Entries:
-        ids, spans, lengths, crossed, _, _ = align(self._vocabulary, runs)
+    def for_runs(self, runs: Runs, *, recut: bool) -> Entries:
+        ids, spans, lengths, crossed, _, _ = align(self._vocabulary, runs, recut=recut)
         return Entries(ids, spans, lengths, crossed * np.uint8(CROSSED))
 
     def for_tokens(self, texts: Sequence[str], spaced: Bools, starts: Ints) -> Entries:

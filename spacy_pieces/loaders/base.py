@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from typing import Any
 
+from pydantic_core import SchemaSerializer, core_schema
 from thinc.api import Model
 
 from ..encoders import set_vocabulary
@@ -11,6 +12,16 @@ from ..vocabularies import Vocabulary
 
 class Loader(ABC):
     """Building one does no I/O. Calling it on a model loads the vocabulary."""
+
+    # spaCy dumps the settings under [initialize] with pydantic, which would turn a
+    # dataclass into a dict. This makes it hand over the call instead.
+    __pydantic_serializer__ = SchemaSerializer(
+        core_schema.any_schema(
+            serialization=core_schema.plain_serializer_function_ser_schema(
+                lambda loader: loader.__call__
+            )
+        )
+    )
 
     @abstractmethod
     def load(self) -> Vocabulary:

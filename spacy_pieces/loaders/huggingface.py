@@ -14,6 +14,7 @@ from ..vocabularies import Vocabulary
 from ..vocabularies.python_tokenizer import (
     PythonTokenizerVocabulary,
     max_length_of,
+    open_tokenizer,
     roles_of,
 )
 from .base import Loader
@@ -101,12 +102,8 @@ class HFPieceEncoderLoader(Loader):
         return WordpieceLoader(path=folder / "vocab.txt")
 
     def _open(self, source: str) -> Any:
-        from transformers import AutoTokenizer
-
         try:
-            return AutoTokenizer.from_pretrained(
-                source, revision=self.revision, trust_remote_code=False
-            )
+            return open_tokenizer(source, revision=self.revision)
         except ImportError:
             raise  # names the package that the tokenizer needs
         except Exception as error:  # each tokenizer class fails in its own way
@@ -122,7 +119,7 @@ class HFPieceEncoderLoader(Loader):
                     f"The tokenizer of '{self.name}' has no add_prefix_space setting. "
                     "Leave it out."
                 )
-            return PythonTokenizerVocabulary.from_tokenizer(tokenizer)
+            return PythonTokenizerVocabulary.from_tokenizer(tokenizer, self.revision)
         if len(tokenizer) <= len(tokenizer.all_special_ids) + 3:
             # Without the file it expects, a class starts with no pieces.
             raise FileNotFoundError(

@@ -69,7 +69,11 @@ class PieceAnnotator(Pipe):
 
     def _annotate(self, docs: list[Doc]) -> None:
         encoder = get_encoder(self.model)
-        annotate(docs, encoder.encode(docs, spans=True), encoder.vocabulary.piece_array)
+        encoded = encoder.encode(docs, spans=True)
+        annotate(docs, encoded, encoder.vocabulary.piece_array)
+        # A model that wraps the encoder may have annotations of its own.
+        if annotate_more := self.model.attrs.get("annotate"):
+            annotate_more(self.model, docs, encoded)
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
         return self.model.to_bytes()
