@@ -115,6 +115,15 @@ class Vocabulary(ABC):
         """Whether a word may go on into `character`, and on from it."""
         return False, False
 
+    def recut(
+        self, text: str, ids: Ints, spans: Ints, cuts: Ints
+    ) -> tuple[Ints, Ints, Ints]:
+        """Split anew the pieces of `text` that cross one of `cuts`, if this kind can.
+
+        Returns ids, spans, and the old piece that each came from.
+        """
+        return ids, spans, np.arange(len(ids))
+
     def common_words(self) -> Iterable[str]:
         """Words that are likely to come after a space, the likeliest first."""
         return ()
@@ -129,6 +138,16 @@ class Vocabulary(ABC):
     def piece_array(self) -> np.ndarray:
         """`pieces` as an array of objects, to look up many ids at once."""
         return np.array(self.pieces, dtype=object)
+
+    @cached_property
+    def piece_ids(self) -> Mapping[str, int]:
+        """The id of every piece. Of two equal pieces, the later one counts."""
+        return {piece: id_ for id_, piece in enumerate(self.pieces)}
+
+    @property
+    def unwrapped(self) -> "Vocabulary":
+        """The vocabulary that does the segmenting: itself, unless it was edited."""
+        return self
 
     def __len__(self) -> int:
         return len(self.pieces)

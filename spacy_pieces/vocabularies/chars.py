@@ -4,17 +4,15 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from .listed import ListedVocabulary
 from .normalizing import Form, clusters
-from .textwise import Piece, TextwiseVocabulary
+from .textwise import Piece
 
 
-class CharVocabulary(TextwiseVocabulary):
+class CharVocabulary(ListedVocabulary):
     """A listed character gets its own id; any other is normalised first.
 
-    Whitespace gets a piece only where it is listed.
-
-    pieces: The string of every id.
-    roles: Ids by role. `unk` is required; `bos` and `eos` are the markers.
+    Whitespace gets a piece only where it is listed. The role `unk` is required.
     """
 
     stored_as = "chars"
@@ -25,24 +23,17 @@ class CharVocabulary(TextwiseVocabulary):
         *,
         pieces: Sequence[str],
         roles: Mapping[str, int],
+        reserved: Sequence[int] = (),
         normalize: Form | None = "NFKC",
     ) -> None:
-        self.pieces = list(pieces)
-        self.roles = dict(roles)
+        super().__init__(pieces, roles, reserved)
         self._form = normalize
-        self.opening = (roles["bos"],) if "bos" in roles else ()
-        self.closing = (roles["eos"],) if "eos" in roles else ()
-        self.control_ids = frozenset(roles.values())
-        listed = {
-            piece: id_
-            for id_, piece in enumerate(pieces)
-            if id_ not in self.control_ids
-        }
+        listed = self.listed
         # `A` finds a list's `Ａ` if the list has no `A`.
         self._ids = {self._normalize(p): id_ for p, id_ in listed.items()} | listed
 
     def state(self) -> dict[str, Any]:
-        return {"pieces": self.pieces, "roles": self.roles, "normalize": self._form}
+        return super().state() | {"normalize": self._form}
 
     @property
     def splits_at_spaces(self) -> bool:
@@ -59,9 +50,6 @@ class CharVocabulary(TextwiseVocabulary):
             for character, start, end in self._characters(text)
             if character in self._ids or not character.isspace()
         ]
-
-    def join(self, ids: list[int]) -> str:
-        return "".join([self.pieces[id_] for id_ in ids])
 
     def _normalize(self, text: str) -> str:
         return unicodedata.normalize(self._form, text) if self._form else text

@@ -13,6 +13,9 @@ _CLASSES = {
     "tokenizers": "tokenizer_json:TokenizersVocabulary",
     "sentencepiece": "sentencepiece_model:SentencepieceVocabulary",
     "chars": "chars:CharVocabulary",
+    "words": "words:WordVocabulary",
+    "units": "units:UnitVocabulary",
+    "edited": "edited:EditedVocabulary",
     "transformers": "python_tokenizer:PythonTokenizerVocabulary",
 }
 
