@@ -20,7 +20,7 @@ def transformer(
     name: str | Path,
     width: int,
     revision: str = "main",
-    encoder: Model | None = None,  # type: ignore[type-arg]
+    encoder: Model | None = None,
     precision: str = "float32",
     window: int = 144,
     stride: int = 104,

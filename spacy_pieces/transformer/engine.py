@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import ClassVar
 
 import torch
 from torch import Tensor
@@ -24,7 +23,7 @@ class Engine(ABC):
     """
 
     #: Whether it pads windows to the longest of their batch.
-    pads: ClassVar[bool]
+    pads = False
 
     def __init__(self) -> None:
         self._linears: dict[torch.dtype, PackedLinears] = {}

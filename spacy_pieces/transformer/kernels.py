@@ -1,10 +1,11 @@
-"""Linear layers on oneDNN, which runs twice as fast as the BLAS on some processors."""
+"""Fast CPU operations. On some processors oneDNN is twice as fast as the BLAS."""
 
 import os
 from collections.abc import Sequence
 from functools import cache, partial
 from typing import Any, Protocol
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -144,6 +145,8 @@ class PackedLinears:
 
 
 class _OneDnnLinear(torch.autograd.Function):
+    """For a matrix of inputs: more axes would make the output a read-only view."""
+
     @staticmethod
     def forward(context: Any, x: Tensor, weight: Tensor, bias: Tensor | None) -> Tensor:
         context.save_for_backward(x, weight)
@@ -153,11 +156,10 @@ class _OneDnnLinear(torch.autograd.Function):
     def backward(context: Any, d_y: Tensor) -> tuple[Tensor | None, ...]:
         x, weight = context.saved_tensors
         needs_x, needs_weight, needs_bias = context.needs_input_grad
-        d_rows, rows = d_y.reshape(-1, d_y.shape[-1]), x.reshape(-1, x.shape[-1])
         return (
-            _multiply(d_rows, weight.t()).view(x.shape) if needs_x else None,
-            _multiply(d_rows.t(), rows.t()) if needs_weight else None,
-            d_rows.sum(dim=0) if needs_bias else None,
+            _multiply(d_y, weight.t()) if needs_x else None,
+            _multiply(d_y.t(), x.t()) if needs_weight else None,
+            d_y.sum(dim=0) if needs_bias else None,
         )
 
 
@@ -168,8 +170,20 @@ def trainable_linears(
     weight, bias = _joined(parts)
     plain = x.is_cpu and x.dtype == torch.float32
     if plain and has_onednn() and not torch.is_autocast_enabled("cpu"):
-        y = _OneDnnLinear.apply(x, weight, bias)
+        y = _OneDnnLinear.apply(x.reshape(-1, x.shape[-1]), weight, bias)
+        y = y.view(*x.shape[:-1], len(weight))
     else:
         y = functional.linear(x, weight, bias)
     activated: Tensor = ACTIVATIONS[activation][0](y)
     return activated
+
+
+def dropout(x: Tensor, rate: float) -> Tensor:
+    """With 16 random bits an item: torch's own masks take a fifth of a training step.
+    The seed comes from torch, so torch's seed and its checkpointing hold for these.
+    """
+    seed = int(torch.randint(2**62, ()))
+    bits = np.random.SFC64(seed).random_raw(-(-x.numel() // 4)).view(np.uint16)
+    kept = torch.from_numpy(bits[: x.numel()] >= round(rate * 2**16)).view(torch.uint8)
+    scale = 1 / (1 - rate) if rate < 1 else 0
+    return x * kept.view(x.shape).to(x.dtype).mul_(scale)

@@ -15,7 +15,7 @@ from torch.nn import functional
 
 from ..ragged import ranges
 from .engine import Engine, autocast
-from .kernels import Linears
+from .kernels import Linears, dropout
 
 
 @dataclass(frozen=True)
@@ -62,8 +62,6 @@ class Bert:
 
 class PackedEngine(Engine):
     """For a CPU. In training, the word embeddings get a sparse gradient."""
-
-    pads = False
 
     def __init__(self, bert: Bert) -> None:
         super().__init__()
@@ -155,4 +153,4 @@ class _Pass:
         return self.linears(x, parts, activation)
 
     def _drop(self, x: Tensor, rate: float) -> Tensor:
-        return functional.dropout(x, rate) if self.training and rate else x
+        return dropout(x, rate) if self.training and rate else x

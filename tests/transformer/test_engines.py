@@ -4,9 +4,11 @@ import pickle
 import pytest
 import torch
 from thinc.api import Adam, PyTorchShim
+from transformers import FunnelConfig, FunnelModel
 
 from spacy_pieces.transformer import kernels
 from spacy_pieces.transformer.families import engine_for
+from spacy_pieces.transformer.padded import PaddedEngine
 
 from .tiny import PACKED, PADDED, tiny_module
 
@@ -30,7 +32,7 @@ def one_by_one(module):
 def test_every_layer_matches_the_module(family):
     module = tiny_module(family, dropout=0.3)
     engine = engine_for(module)
-    assert engine.pads == (family in PADDED)
+    assert isinstance(engine, PaddedEngine) == (family in PADDED)
     found = engine.predict(IDS, LENGTHS, [0, 1, -1])
     torch.testing.assert_close(found, one_by_one(module), atol=1e-4, rtol=0)
 
@@ -110,3 +112,30 @@ def test_changed_weights_are_noticed(family):
     torch.testing.assert_close(after, one_by_one(module)[-1], atol=1e-4, rtol=0)
     module.load_state_dict(original)
     assert torch.equal(engine.predict(IDS, LENGTHS)[0], before)
+
+
+@pytest.mark.parametrize("rate", [0.1, 0.5, 1.0])
+def test_dropout_keeps_its_share_and_follows_torchs_seed(rate):
+    ones = torch.ones(3, 33_333)
+    torch.manual_seed(0)
+    first, second = kernels.dropout(ones, rate), kernels.dropout(ones, rate)
+    assert (first == 0).float().mean() == pytest.approx(rate, abs=0.01)
+    assert first.mean() == pytest.approx(float(rate < 1), abs=0.02)
+    assert torch.equal(first, second) == (rate == 1)
+    torch.manual_seed(0)
+    assert torch.equal(kernels.dropout(ones, rate), first)
+
+
+@pytest.mark.parametrize("family", PACKED)
+def test_the_engine_for_gpus_gives_the_same_vectors(family):
+    module = tiny_module(family)
+    found = PaddedEngine(module).predict(IDS, LENGTHS, [0, 1, -1])
+    torch.testing.assert_close(found, one_by_one(module), atol=1e-4, rtol=0)
+
+
+def test_a_model_that_shortens_its_input():
+    config = FunnelConfig(vocab_size=60, d_model=8, n_head=2, block_sizes=[1, 1, 1])
+    engine = engine_for(FunnelModel(config))
+    assert engine.predict(IDS, LENGTHS)[0].shape == (len(IDS), 8)
+    with pytest.raises(ValueError, match='layers = "last"'):
+        engine.predict(IDS, LENGTHS, [2])

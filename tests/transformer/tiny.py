@@ -18,10 +18,12 @@ PACKED = [
     "mpnet",
     "albert",
 ]
-PADDED = ["modernbert", "deberta-v2"]
+PADDED = ["modernbert", "deberta-v2", "longformer", "convbert"]
 _EXTRAS = {
     "albert": {"embedding_size": 8},
     "electra": {"embedding_size": 8},
+    "convbert": {"embedding_size": WIDTH},
+    "longformer": {"attention_window": 8},
     "distilbert": {"hidden_dim": 24},
     "modernbert": {
         "local_attention": 8,
