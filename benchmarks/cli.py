@@ -1,6 +1,7 @@
 """`spacy pieces encode` beside the script that a user would write.
 
-speed: a text file to parquet, on one core and on two processes.
+speed: a text file to parquet, on one core.
+scale: one process and two, at two sizes.
 memory: the whole command's peak memory and time, at two sizes.
 start: what the entry points add to spaCy's start.
 
@@ -126,6 +127,7 @@ def speed(sentences, folder, options):
     from transformers import AutoTokenizer
 
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
+    pa.array([])  # imports pandas, which neither side should pay for
     print_header(
         "checkpoint",
         "sentences a line",
@@ -133,7 +135,6 @@ def speed(sentences, folder, options):
         "encode, s (outside)",
         "overall",
         "outside",
-        "two processes, s",
         "ids alone: script, encode, s",
     )
     corpus, output = folder / "corpus.txt", folder / "out.parquet"
@@ -145,7 +146,6 @@ def speed(sentences, folder, options):
         write_corpus(corpus, sentences, options.megabytes, size)
         peer, peer_spacy = in_new_process(1, script, tokenizer, corpus, output, True)
         one, one_spacy = in_new_process(1, ours, vocabulary, corpus, output, True)
-        two, _ = in_new_process(2, ours, vocabulary, corpus, output, True, 2)
         peer_ids, _ = in_new_process(1, script, tokenizer, corpus, output, False)
         ids, _ = in_new_process(1, ours, vocabulary, corpus, output, False)
         print_row(
@@ -155,9 +155,19 @@ def speed(sentences, folder, options):
             f"{one:.2f} ({one - one_spacy:.2f})",
             f"{peer / one:.1f}x",
             f"{(peer - peer_spacy) / (one - one_spacy):.1f}x",
-            f"{two:.2f} ({one / two:.2f}x)",
             f"{peer_ids:.2f}, {ids:.2f} ({peer_ids / ids:.1f}x)",
         )
+
+
+def scale(sentences, folder, options):
+    print_header("input, MB", "one process, s", "two, s", "gain")
+    pa.array([])
+    corpus = folder / "corpus.txt"
+    arguments = open_vocabulary(CHECKPOINTS[0]), corpus, folder / "out.parquet", True
+    for megabytes in (options.megabytes, 10 * options.megabytes):
+        write_corpus(corpus, sentences, megabytes, 10)
+        one, two = (in_new_process(n, ours, *arguments, n)[0] for n in (1, 2))
+        print_row(megabytes, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x")
 
 
 def command(*arguments):
@@ -199,8 +209,8 @@ started = time.perf_counter()
 for point in points:
     point.load()
 loading = time.perf_counter() - started
-new = {name.split(".")[0] for name in sys.modules.keys() - before}
-new -= {*sys.stdlib_module_names, "spacy", "spacy_pieces"}
+new = {name.split(".")[0] for name in sys.modules}
+new -= {*sys.stdlib_module_names, *before, "spacy_pieces"}
 print(loading * 1000, (build() - without) * 1000, *sorted(new))
 """
 
@@ -215,7 +225,7 @@ def start(sentences, folder, options):
 
 def main():
     arguments = parser(__doc__)
-    parts = {"speed": speed, "memory": memory, "start": start}
+    parts = {"speed": speed, "scale": scale, "memory": memory, "start": start}
     arguments.add_argument("part", choices=parts)
     arguments.add_argument("--megabytes", type=int, default=10)
     arguments.add_argument("--python", default=sys.executable, help="for `start`")

@@ -57,6 +57,8 @@ class DocMaker:
         if isinstance(nlp.tokenizer, Tokenizer):
             # By default only the first 10,000 words are remembered.
             nlp.tokenizer.max_cache_size = MAX_STRINGS
+            # Each new word's shape, case and so on: nothing here reads them.
+            nlp.vocab.lex_attr_getters = {}  # type: ignore[attr-defined]
         self._tokenizer, self._strings = nlp.tokenizer, nlp.vocab.strings
 
     def batches(self, shard: Shard) -> Iterator[list[Doc]]:

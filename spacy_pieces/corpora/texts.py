@@ -13,7 +13,7 @@ from .lines import MAX_RECORD_CHARACTERS, is_unicode
 from .records import place, read_records
 from .sources import Corpus, File, Source, as_corpus
 
-SHARD_CHARACTERS = 250_000
+SHARD_CHARACTERS = 500_000
 # Counted for each text, so that a shard of empty texts ends too.
 _TEXT_OVERHEAD = 16
 

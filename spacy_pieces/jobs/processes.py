@@ -4,6 +4,7 @@ The standard pools share one pipe between their workers, and wait for ever when
 one is killed halfway through a message. Here each worker has its own.
 """
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -108,6 +109,7 @@ class Processes:
 
 def _serve(job: Callable[[Shard], Any], pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
+    gc.freeze()  # or collections would copy the memory shared with the parent
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):

@@ -1,5 +1,6 @@
 """Runs a job on shards, wherever the workers are, and keeps the results in order."""
 
+import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -47,6 +48,7 @@ def start_workers(
     """
     if n_process < 1 and n_process != -1:
         raise ValueError(f"n_process is {n_process}. Give 1 or more, or -1 for all.")
+    job = partial(_without_collection, job)
     if scheduler is not None:
         if n_process != 1:
             raise ValueError("Give either a scheduler or a number of processes.")
@@ -58,6 +60,17 @@ def start_workers(
         usable = getattr(os, "sched_getaffinity", None)
         n_process = len(usable(0)) if usable else os.cpu_count() or 1
     return closing(_ThisProcess(job) if n_process == 1 else Processes(job, n_process))
+
+
+def _without_collection(job: Job, shard: Shard) -> Any:
+    """A shard's docs all go at its end, so searching them for cycles only costs."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        return job(shard)
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def in_order(submitted: Iterable[Callable[[], T]], workers: Workers) -> Iterator[T]:
