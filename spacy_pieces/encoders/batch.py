@@ -6,7 +6,7 @@ import numpy as np
 from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc, Span, Token
 
-from ..ragged import Ints
+from ..ragged import Bools, Ints
 from ..vocabularies import Start
 
 Tokens = Doc | Span | Sequence[Token]
@@ -33,7 +33,7 @@ class Batch:
     def __init__(self, docs: Sequence[Tokens]) -> None:
         self.docs = docs
         self.bounds = bounds = [0]
-        parts = [_HEAD]
+        parts: list[np.ndarray] = [_HEAD]
         for doc in docs:
             array = doc.to_array(_ATTRS) if isinstance(doc, Doc) else _to_array(doc)
             n_tokens = len(array)
@@ -46,7 +46,7 @@ class Batch:
         self.hashes = flat[1:, 0]
         self.starts = flat[:-1, 1]
 
-    def read(self, rows: Ints) -> tuple[list[str], Ints, Ints]:
+    def read(self, rows: Ints) -> tuple[list[str], Bools, Bools]:
         """Some tokens' texts, whether a space follows, and whether the doc ends."""
         bounds = np.array(self.bounds)
         owners = bounds.searchsorted(rows, side="right") - 1

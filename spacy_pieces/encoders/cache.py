@@ -19,7 +19,7 @@ from .entries import CROSSED, TIED_LEFT, TIED_RIGHT, WORD_END, WORD_START, Entry
 from .table import Entries, Table
 
 # Words segmented ahead of time, when a vocabulary is loaded.
-PRELOADED_WORDS = 50_000
+PRELOADED_WORDS = 100_000
 # Added to a token's hash, one for each `Start`.
 _SALTS = np.array(
     [0x243F6A8885A308D3, 0x13198A2E03707344, 0x082EFA98EC4E6C89, 0x452821E638D01377]

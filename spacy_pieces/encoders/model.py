@@ -84,7 +84,7 @@ def forward(
     else:
         encoded = encoder.encode(X)
     if model.ops.device_type != "cpu":
-        move = model.ops.asarray1i
+        move: Any = model.ops.asarray1i
         encoded = encoded._replace(ids=move(encoded.ids), lengths=move(encoded.lengths))
     return encoded.raggeds(), _backprop
 

@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from ..ragged import Ints
 
-MAX_ROWS = 400_000
-MAX_PIECES = 2_000_000
+MAX_ROWS = 300_000
+MAX_PIECES = 1_000_000
 MISSING = 0
 _N_SLOTS = 2**20
 _SLOT_MASK = np.array(_N_SLOTS - 1)

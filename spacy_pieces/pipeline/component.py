@@ -22,7 +22,7 @@ from .annotations import annotate
     assigns=["doc._.pieces", "token._.pieces"],
     default_config={"model": {"@architectures": "spacy-pieces.PieceEncoder.v1"}},
 )
-def make_pieces(nlp: Language, name: str, model: Model) -> "PieceAnnotator":  # type: ignore[type-arg]
+def make_pieces(nlp: Language, name: str, model: Model) -> "PieceAnnotator":
     return PieceAnnotator(model, name=name)
 
 

@@ -64,7 +64,9 @@ class DirectSegmenter:
             return rest(list(texts))
         words = self._plain_words(texts, prefix)
         plain = np.fromiter(map(bool, words), dtype=bool, count=len(words))
-        found = [self._model.tokenize(mark + word) if word else () for word in words]
+        # Not in threads, which gain little here and can hang a forked process.
+        tokenize = self._model.tokenize
+        found = [tokenize(mark + word) if word else () for word in words]
         counts = np.fromiter(map(len, found), dtype=np.intp, count=len(found))
         ids = np.fromiter(map(_ID, chain.from_iterable(found)), dtype=np.int32)
 
