@@ -1,6 +1,8 @@
 """The registered encoders. All but the first refuse other kinds of vocabulary."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
 
 from spacy import registry
 
@@ -31,3 +33,39 @@ byte_bpe_encoder = _register("ByteBpeEncoder", "byte_bpe")
 wordpiece_encoder = _register("WordpieceEncoder", "wordpiece")
 sentencepiece_encoder = _register("SentencepieceEncoder", "sentencepiece")
 char_encoder = _register("CharEncoder", "char")
+
+
+@registry.architectures("spacy-pieces.WordEncoder.v1")
+def word_encoder(
+    *,
+    loader: LoaderCallback | None = None,
+    mode: str = "text",
+    allowed_special: Sequence[str] = (),
+    lower: bool | None = None,
+    filters: str | None = None,
+    split: str | None = None,
+    rank: str | None = None,
+    unk_piece: str | None = None,
+    num_words: int | None = None,
+) -> EncoderModel:
+    """A model that gives every word its id, as Keras' `Tokenizer` does.
+
+    The settings from `lower` on are those of `train_vocabulary`. They are handed
+    to the `TrainedLoader.v1` in `loader`; None leaves its own.
+    """
+    rules = {"lower": lower, "filters": filters, "split": split, "rank": rank}
+    settings = rules | {"unk_piece": unk_piece, "num_words": num_words}
+    if given := {name: value for name, value in settings.items() if value is not None}:
+        loader = _with_training_settings(loader, given)
+    return build_encoder("word", loader, mode, allowed_special)
+
+
+def _with_training_settings(loader: Any, settings: dict[str, Any]) -> Any:
+    if hasattr(loader, "base"):
+        return replace(loader, base=_with_training_settings(loader.base, settings))
+    if not hasattr(loader, "corpus"):
+        raise ValueError(
+            f"{', '.join(settings)} can be set only where the vocabulary is trained. "
+            "Use spacy-pieces.TrainedLoader.v1 as the loader, or leave them out."
+        )
+    return replace(loader, **settings)

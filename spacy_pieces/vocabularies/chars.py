@@ -30,7 +30,7 @@ class CharVocabulary(ListedVocabulary):
         self._form = normalize
         listed = self.listed
         # `A` finds a list's `Ａ` if the list has no `A`.
-        self._ids = {self._normalize(p): id_ for p, id_ in listed.items()} | listed
+        self._ids = {self.normalize(p): id_ for p, id_ in listed.items()} | listed
 
     def state(self) -> dict[str, Any]:
         return super().state() | {"normalize": self._form}
@@ -51,7 +51,7 @@ class CharVocabulary(ListedVocabulary):
             if character in self._ids or not character.isspace()
         ]
 
-    def _normalize(self, text: str) -> str:
+    def normalize(self, text: str) -> str:
         return unicodedata.normalize(self._form, text) if self._form else text
 
     def _characters(self, text: str) -> Iterator[tuple[str, int, int]]:
@@ -61,6 +61,6 @@ class CharVocabulary(ListedVocabulary):
         for start, end in clusters(text, self._form):
             cluster = text[start:end]
             if end - start > 1 or cluster not in self._ids:
-                cluster = self._normalize(cluster)
+                cluster = self.normalize(cluster)
             for character in cluster:
                 yield character, start, end

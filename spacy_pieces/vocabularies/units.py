@@ -48,7 +48,9 @@ def find_units(text: str, rule: str) -> list[str]:
 
 
 class UnitVocabulary(ListedVocabulary):
-    """rule: `unit` (a character and at most one small kana), `mora` or `char`."""
+    """rule: `unit` (a character and at most one small kana), `mora` or `char`.
+    add_eos: Whether texts get the end marker.
+    """
 
     stored_as = "units"
     kind = "char"
@@ -60,14 +62,16 @@ class UnitVocabulary(ListedVocabulary):
         roles: Mapping[str, int],
         reserved: Sequence[int] = (),
         rule: str = "unit",
+        add_eos: bool = True,
     ) -> None:
         super().__init__(pieces, roles, reserved)
         self.rule = rule
+        self.closing = self.closing if add_eos else ()
         # A table lists the space again, under an id that text never gets.
         self.listed[" "] = self.pieces.index(" ")
 
     def state(self) -> dict[str, Any]:
-        return super().state() | {"rule": self.rule}
+        return super().state() | {"rule": self.rule, "add_eos": bool(self.closing)}
 
     @property
     def splits_at_spaces(self) -> bool:

@@ -1,0 +1,24 @@
+"""One file that holds any kind of vocabulary, with the record of its edits."""
+
+from pathlib import Path
+
+from ..files import replacing
+from ..loaders import SavedLoader
+from ..vocabularies import Vocabulary
+
+
+def output_path(path: str | Path) -> Path:
+    path = Path(path).expanduser()
+    if not path.parent.is_dir():
+        raise FileNotFoundError(f"There is no folder '{path.parent}'. Make it first.")
+    return path
+
+
+def save_vocabulary(vocabulary: Vocabulary, path: str | Path) -> None:
+    """Write a file for `load_vocabulary` and `SavedLoader.v1`, such as `my.pieces`."""
+    with replacing(output_path(path)) as temporary:
+        temporary.write_bytes(vocabulary.to_bytes())
+
+
+def load_vocabulary(path: str | Path) -> Vocabulary:
+    return SavedLoader(path=path).load()

@@ -1,0 +1,212 @@
+"""A vocabulary after an edit: it knows its origins, and may join pieces into words."""
+
+import unicodedata
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
+from itertools import groupby, pairwise
+from typing import Any, Self
+
+import numpy as np
+
+from ..ragged import Ints, row_numbers
+from .base import Origins, Segments, Start, Vocabulary
+from .whole_words import Speller, is_spaced, speller, word_pieces
+
+# A node maps an id to the next node, and the text of a word that ends here to its id.
+_Trie = dict[Any, Any]
+
+
+class EditedVocabulary(Vocabulary):
+    """inner: The edited pieces, as far as their own kind can hold them.
+    words: The other added words, which take the ids after `inner`'s. Each stands
+        for its pieces in `inner`, where those cover exactly that whole word.
+    origins: The `Origins`' arrays, as little-endian int32.
+    """
+
+    stored_as = "edited"
+
+    def __init__(
+        self,
+        *,
+        inner: Vocabulary | bytes,
+        words: Sequence[str],
+        origins: Sequence[bytes],
+    ) -> None:
+        if isinstance(inner, bytes):
+            inner = Vocabulary.from_bytes(inner)
+        self._inner, self._stored_origins = inner, list(origins)
+        self.words = list(words)
+        self.origins = Origins(*[np.frombuffer(data, dtype="<i4") for data in origins])
+        self._spellings = list(map(speller(inner), words))
+        self.pieces = [*inner.pieces, *[spelt.piece for spelt in self._spellings]]
+        self.kind, self.max_length = inner.kind, inner.max_length
+        self.opening, self.closing = inner.opening, inner.closing
+        self.roles, self.control_ids = inner.roles, inner.control_ids
+        self.allowed = inner.allowed
+
+    def state(self) -> dict[str, Any]:
+        inner = self._inner.to_bytes()
+        return {"inner": inner, "words": self.words, "origins": self._stored_origins}
+
+    def allowing(self, special: Iterable[str]) -> Self:
+        inner = self._inner.allowing(special)
+        if inner is self._inner:
+            return self
+        return type(self)(inner=inner, words=self.words, origins=self._stored_origins)
+
+    @property
+    def unwrapped(self) -> Vocabulary:
+        return self._inner
+
+    @cached_property
+    def splits_at_spaces(self) -> bool:
+        spanning = any(" " in spelt.text for spelt in self._spellings)
+        return not spanning and self._inner.splits_at_spaces
+
+    @property
+    def splits_at_tokens(self) -> bool:
+        # A cut makes a word's edge, so a token that is an added word gets its piece.
+        return self._inner.splits_at_tokens
+
+    @property
+    def added_ids(self) -> Collection[int]:
+        return self._inner.added_ids
+
+    @property
+    def binding_characters(self) -> frozenset[str]:
+        return self._inner.binding_characters
+
+    @property
+    def marks_continuation(self) -> bool:
+        return self._inner.marks_continuation
+
+    def word_sides(self, character: str) -> tuple[bool, bool]:
+        return self._inner.word_sides(character)
+
+    def common_words(self) -> Iterable[str]:
+        return self._inner.common_words()
+
+    def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        return super().encode(texts) if self.words else self._inner.encode(texts)
+
+    def segment(self, texts: Sequence[str], start: Start = Start.TEXT) -> Segments:
+        segments = self._inner.segment(texts, start)
+        if not self.words:
+            return segments
+        ids, spans = segments.ids.copy(), segments.spans.copy()
+        kept = np.ones(len(ids), dtype=bool)
+        for first, stop, id_ in self._matches(texts, segments):
+            ids[first], spans[first, 1] = id_, spans[stop - 1, 1]
+            kept[first + 1 : stop] = False
+        counts = np.bincount(row_numbers(segments.counts)[kept], minlength=len(texts))
+        return Segments(ids[kept], spans[kept], counts)
+
+    def recut(
+        self, text: str, ids: Ints, spans: Ints, cuts: Ints
+    ) -> tuple[Ints, Ints, Ints]:
+        # An added word goes in as its first piece, and stays if it is not cut.
+        words = (ids >= len(self._inner)).nonzero()[0]
+        stand_ins = ids.copy()
+        stand_ins[words] = [self._old_pieces[id_][0] for id_ in ids[words].tolist()]
+        new_ids, new_spans, sources = self._inner.recut(text, stand_ins, spans, cuts)
+        same = (new_ids == stand_ins[sources]) & (new_spans == spans[sources]).all(1)
+        return np.where(same, ids[sources], new_ids), new_spans, sources
+
+    def join(self, ids: list[int]) -> str:
+        if not self.words:
+            return self._inner.join(ids)
+        text = ""
+        for by_text, group in groupby(ids, self._misspelt.__contains__):
+            if by_text:
+                for id_ in group:
+                    text += (
+                        self._misspelt[id_] if text else self._misspelt[id_].lstrip()
+                    )
+                continue
+            old = [part for id_ in group for part in self._old_pieces.get(id_, (id_,))]
+            # Decoders treat a text's first piece apart, so put another before it.
+            lead = old[:0] if not text else [self.roles.get("unk", old[0])]
+            text += self._inner.join(lead + old)[len(self._inner.join(lead)) :]
+        return text
+
+    @cached_property
+    def _old_pieces(self) -> dict[int, list[int]]:
+        ids, counts = word_pieces(self._inner, self.words)
+        listed, bounds = ids.tolist(), pairwise([0, *counts.cumsum().tolist()])
+        return dict(enumerate([listed[a:b] for a, b in bounds], len(self._inner)))
+
+    @cached_property
+    def _misspelt(self) -> dict[int, str]:
+        """The text of words that the unknown piece would stand in."""
+        unknown, first = self.roles.get("unk"), len(self._inner)
+        unspaced = self.kind in ("char", "byte_bpe", "sentencepiece")
+        return {
+            id_: " " * (is_spaced(self, spelt.text) or not unspaced) + spelt.text
+            for id_, spelt in enumerate(self._spellings, first)
+            if unknown in self._old_pieces[id_]
+        }
+
+    @cached_property
+    def _trie(self) -> _Trie:
+        root: _Trie = {}
+        for id_, spelt in enumerate(self._spellings, len(self._inner)):
+            node = root
+            for old in self._old_pieces[id_]:
+                node = node.setdefault(old, {})
+            node[spelt.text] = node[None] = id_
+        return root
+
+    @cached_property
+    def _opens_word(self) -> np.ndarray:
+        opens = np.zeros(len(self._inner), dtype=bool)
+        opens[[key for key in self._trie if isinstance(key, int)]] = True
+        return opens
+
+    @cached_property
+    def _spell(self) -> Speller:
+        return lru_cache(maxsize=2**14)(speller(self._inner))
+
+    def _matches(
+        self, texts: Sequence[str], segments: Segments
+    ) -> Iterator[tuple[int, int, int]]:
+        """The first piece, stop and id of each word: leftmost, then longest."""
+        firsts = self._opens_word.take(segments.ids).nonzero()[0]
+        bounds = segments.counts.cumsum()
+        owners = bounds.searchsorted(firsts, side="right")
+        ids, spans, reached = segments.ids.tolist(), segments.spans, 0
+        limits = bounds.take(owners).tolist()
+        for first, owner, limit in zip(
+            firsts.tolist(), owners.tolist(), limits, strict=True
+        ):
+            if first < reached:
+                continue
+            for stop, node in reversed(self._endings(ids, first, limit)):
+                text, start, end = texts[owner], spans[first, 0], spans[stop - 1, 1]
+                word = text[start:end].lstrip()
+                if self.kind == "wordpiece":
+                    whole = stop == limit or not self.pieces[ids[stop]].startswith("##")
+                else:
+                    whole = _stands_alone(text, end - len(word), end)
+                if whole and (id_ := node.get(self._spell(word).text)) is not None:
+                    yield first, stop, id_
+                    reached = stop
+                    break
+
+    def _endings(
+        self, ids: list[int], first: int, limit: int
+    ) -> list[tuple[int, _Trie]]:
+        """Where the pieces from `first` on are those of a word."""
+        endings = []
+        node = self._trie
+        for position in range(first, limit):
+            if ids[position] not in node:
+                break
+            node = node[ids[position]]
+            if None in node:
+                endings.append((position + 1, node))
+        return endings
+
+
+def _stands_alone(text: str, start: int, end: int) -> bool:
+    neighbours = text[max(start - 1, 0) : start] + text[end : end + 1]
+    return not any(c == "_" or unicodedata.category(c)[0] in "LMN" for c in neighbours)
