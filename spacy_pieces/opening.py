@@ -16,6 +16,8 @@ from .loaders.roles import BRACKETED
 from .tokenizing import TokenRules
 from .vocabularies import Vocabulary
 
+FILE_SUFFIXES = (".pieces", ".json", ".txt", ".model", ".spm", ".parquet")
+
 
 class Opened(NamedTuple):
     """A vocabulary, with the mode and the tokenizer of the pipeline it came from."""
@@ -56,7 +58,7 @@ def open_source(source: VocabularySource) -> Opened:
         return _from_pipeline(name, _load_pipeline(path))
     if not path.exists() and name in spacy.util.get_installed_models():
         return _from_pipeline(name, spacy.load(name))
-    if not path.exists() and path.suffix.lower() in _FILE_SUFFIXES:
+    if not path.exists() and path.suffix.lower() in FILE_SUFFIXES:
         raise FileNotFoundError(f"There is no file '{name}'. Check the path.")
     return _alone(name, loaders.HFPieceEncoderLoader(name=name).load())
 
@@ -109,11 +111,12 @@ def _from_pipeline(name: str, nlp: Language) -> Opened:
     )
 
 
-_FILE_SUFFIXES = (".json", ".txt", ".model", ".spm", ".parquet")
-
-
 def _file_loader(path: Path) -> loaders.Loader:
     suffix = path.suffix.lower()
+    if suffix == ".pieces":
+        return loaders.SavedLoader(path=path)
+    if suffix == ".parquet":
+        return loaders.ParquetLoader(path=path)
     if suffix == ".json":
         if isinstance(read_json_object(path).get("model"), dict):
             return loaders.TokenizerJsonLoader(path=path)
@@ -127,6 +130,6 @@ def _file_loader(path: Path) -> loaders.Loader:
             return loaders.CharEncoderLoader(path=path)
         return loaders.WordpieceLoader(path=path)
     raise ValueError(
-        f"'{path}' is not a vocabulary file: those end in {', '.join(_FILE_SUFFIXES)}. "
+        f"'{path}' is not a vocabulary file: those end in {', '.join(FILE_SUFFIXES)}. "
         "Give one of them, or the folder of a checkpoint or a pipeline."
     )

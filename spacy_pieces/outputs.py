@@ -25,6 +25,17 @@ def check_output(
         raise FileExistsError(f"'{path}' exists. To replace it, add --force.")
 
 
+def check_output_folder(path: Path) -> None:
+    """A folder is never replaced: there is no telling what else it holds."""
+    path = path.expanduser()
+    if not path.exists():
+        check_output(path, force=False)
+    elif not path.is_dir() or any(path.iterdir()):
+        raise FileExistsError(
+            f"'{path}' is not an empty folder. Remove it, or choose another name."
+        )
+
+
 def write_lines(target: str | Path, lines: Iterable[str]) -> None:
     """As UTF-8, to a file that appears once it is whole, or to `"-"`."""
     data = (f"{line}\n".encode() for line in lines)

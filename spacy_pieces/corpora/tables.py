@@ -3,10 +3,10 @@
 import csv
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from contextlib import ExitStack
 from itertools import chain, islice
-from typing import IO
+from typing import IO, Any
 
 from ..extras import require
 from .lines import (
@@ -36,7 +36,10 @@ def csv_records(stream: IO[bytes], file: File, column: str) -> Records:
     name = choose_column(names, column, f"{file}, line {header_line}")
     index = names.index(name)
     body = (line for _, line in chain(head[header_line:], lines))
-    for number, row in _rows(body, separator, file, header_line):
+    # A header such as `id, text` shows that the space belongs to the separator.
+    padded = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
+    reader = csv.reader(body, delimiter=separator, skipinitialspace=padded, strict=True)
+    for number, row in _rows(reader, file, header_line):
         if len(row) <= index or any(map(str.strip, row[len(names) :])):
             raise ValueError(
                 f"{file}, line {number}: this row has {len(row)} cells, and the header "
@@ -48,21 +51,26 @@ def csv_records(stream: IO[bytes], file: File, column: str) -> Records:
 def _find_header(
     head: list[tuple[int, str]], column: str
 ) -> tuple[int, str, list[str]]:
-    """The header's line, separator and names; or else the likeliest header's."""
+    """The header's line, separator and names; or else the likeliest header's.
+
+    Lines above a header have fewer cells, so a row that holds the column's name
+    as a value is not taken for it.
+    """
     readings = [
         (number, separator, next(csv.reader([line], delimiter=separator), []))
         for number, line in head
         for separator in _SEPARATORS
     ]
+    widest = dict.fromkeys(_SEPARATORS, 0)
     for number, separator, names in readings:
-        if matching_names(names, column):
+        width = sum(bool(name.strip()) for name in names)
+        if matching_names(names, column) and (width > widest[separator] or width == 1):
             return number, separator if len(names) > 1 else _NO_SEPARATOR, names
-    filled = [reading for reading in readings if reading[2]] or readings
-    return max(filled[: len(_SEPARATORS)], key=lambda reading: len(reading[2]))
+        widest[separator] = max(width, widest[separator])
+    return max(readings, key=lambda reading: len(reading[2]))
 
 
-def _rows(lines: Iterator[str], separator: str, file: File, offset: int) -> Records:
-    reader = csv.reader(lines, delimiter=separator, strict=True)
+def _rows(reader: Any, file: File, offset: int) -> Records:
     number = offset + 1
     try:
         for row in reader:

@@ -12,7 +12,7 @@ from filelock import FileLock, Timeout
 
 from ..corpora import Corpus
 from ..corpora.sources import STANDARD_STREAM, format_of, is_packed
-from ..outputs import check_output
+from ..outputs import check_output, check_output_folder
 from .formats import OUTPUT_FORMATS, groups, join_parts
 
 # Of parts, for each file in a folder. A .spacy file is built in memory.
@@ -45,18 +45,11 @@ class Output:
         self._saved: dict[str, Path] = {}
         if self._path:
             self._path = self._path.expanduser().resolve()
-            self._check(self._path, corpus, force)
+            if self._is_folder:
+                check_output_folder(self._path)
+            else:
+                check_output(self._path, force=force, inputs=corpus.paths)
             self._work = self._path.with_name(f".{self._path.name}.unfinished")
-
-    def _check(self, path: Path, corpus: Corpus, force: bool) -> None:
-        if not self._is_folder:
-            check_output(path, force=force, inputs=corpus.paths)
-        elif not path.exists():
-            check_output(path, force=False)
-        elif path.is_file() or any(path.iterdir()):
-            raise FileExistsError(
-                f"'{path}' is not an empty folder. Remove it, or choose another name."
-            )
 
     @contextmanager
     def reserved(self) -> Iterator[None]:

@@ -32,6 +32,8 @@ def test_commands_are_registered_and_import_no_library():
         "decode",
         "init-config",
         "accelerate",
+        "train",
+        "edit",
     }
     assert libraries == {"spacy_pieces"}
 

@@ -38,6 +38,7 @@ def read(folder, name, content, **settings):
         ("a.csv", "sep=|\ntext|id\none, two|1\ndrei é|2\n"),
         ("a.csv", "text\none, two\ndrei é\n"),
         ("a.csv", '"text"\n"one, two"\n"drei é"\n'),
+        ("a.csv", 'id, text\n1, "one, two"\n2, drei é\n'),
         ("a.tsv", "text\tid\none, two\t1\ndrei é\t2\n"),
     ],
 )
@@ -61,6 +62,7 @@ def test_files_as_people_save_them(tmp_path, name, content):
         ("a.jsonl", '{"text": 7}', "line 1: 7 is not text"),
         ("a.jsonl", '{"text": "\\ud83d"}', "line 1: .* lone surrogate"),
         ("a.csv", "id;body\n1;a\n", "line 1: there is no 'text' among 'id', 'body'"),
+        ("a.csv", "body,type\na,text\nb,image\n", "no 'text' among 'body', 'type'"),
         ("a.csv", "text,text\na,b\n", "more than one 'text'"),
         ("a.csv", 'id,text\n1,"a\nb"\n2,c,d\n', "line 4: this row has 3 cells"),
         ("a.csv", "id,text\n1\n", "line 2: this row has 1 cells"),
