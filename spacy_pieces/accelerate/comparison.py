@@ -3,7 +3,7 @@
 import time
 from collections.abc import Sequence
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from spacy.language import Language
@@ -11,10 +11,8 @@ from spacy.tokens import Doc
 
 from ..ragged import Ints
 
-TOKEN_ATTRIBUTES = (
-    *("TAG", "POS", "MORPH", "LEMMA"),
-    *("DEP", "HEAD", "SENT_START", "ENT_IOB", "ENT_TYPE"),
-)
+_SET_BY_MODELS = ("TAG", "POS", "MORPH", "LEMMA", "DEP", "SENT_START", "ENT_IOB")
+TOKEN_ATTRIBUTES = (*_SET_BY_MODELS, "HEAD", "ENT_TYPE")
 _WARM_UP_CHARACTERS = 200
 
 
@@ -23,6 +21,7 @@ class Annotations(NamedTuple):
 
     tokens: Ints  # (n_tokens, n_attributes)
     doc: tuple[object, ...]  # categories and span groups; empty if it has none
+    tagged: bool  # whether any of the tokens' attributes is set
 
     @classmethod
     def of(cls, doc: Doc) -> "Annotations":
@@ -32,8 +31,9 @@ class Annotations(NamedTuple):
             (key, sorted((span.start, span.end, span.label) for span in group))
             for key, group in doc.spans.items()
         ]
-        tokens = doc.to_array(["IDX", *TOKEN_ATTRIBUTES])
-        return cls(tokens, (*best, *likely, *spans))
+        tokens: Any = doc.to_array(["IDX", *TOKEN_ATTRIBUTES])
+        tagged = any(map(doc.has_annotation, _SET_BY_MODELS))
+        return cls(tokens, (*best, *likely, *spans), tagged)
 
 
 class Run(NamedTuple):
@@ -95,8 +95,10 @@ def report(original: Run, converted: Run) -> str:
         f"original: {original.speed:,.0f} tokens a second",
         f"accelerated: {converted.speed:,.0f} tokens a second",
         f"speed-up: {original.seconds / converted.seconds:.2f}x",
-        f"tokens with the same annotations: {token_agreement(original, converted)}",
     ]
+    if any(doc.tagged for doc in original.annotations):
+        tokens = token_agreement(original, converted)
+        lines.append(f"tokens with the same annotations: {tokens}")
     if docs := doc_agreement(original, converted):
         lines.append(f"docs with the same categories and spans: {docs}")
     return "\n".join(lines)

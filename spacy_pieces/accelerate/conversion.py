@@ -3,13 +3,15 @@
 from pathlib import Path
 
 import spacy
+import srsly
 from spacy.language import Language
 
 from ..curated.predictor import check_cpu_precision
-from ..files import read_text, replacing
-from .folders import CONFIG, check_destination, copy_pipeline, find_pipeline
+from ..files import read_json_object, read_text, replacing
+from ..requirements import declare_requirements
+from .checks import check_speedable
+from .folders import CONFIG, META, check_destination, copy_pipeline, find_pipeline
 from .rewriting import rewrite_config
-from .wrapper import check_speedable
 
 
 def accelerate(
@@ -34,10 +36,13 @@ def accelerate(
         (draft / CONFIG).write_text(config, encoding="utf-8")
         nlp = _load(draft, source)
         check_speedable(nlp)
+        requirements = declare_requirements(nlp).meta["requirements"]
+        meta = read_json_object(draft / META) | {"requirements": requirements}
+        srsly.write_json(draft / META, meta)
         if out.exists():
             # Beside the draft, it is deleted once the draft has taken its place.
             out.rename(draft.with_name(f"{draft.name}.old"))
-    nlp._path = out
+    nlp._path = out  # type: ignore[assignment]
     return nlp
 
 

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from importlib.util import find_spec
 from pathlib import Path
 
 from spacy import util
@@ -9,14 +10,13 @@ from spacy import util
 from ..files import read_json_object
 
 CONFIG = "config.cfg"
-_META = "meta.json"
+META = "meta.json"
 
 
 def find_pipeline(source: str | Path) -> Path:
     """The folder with the config of an installed, packaged or saved pipeline."""
-    installed = isinstance(source, str) and source.isidentifier()
-    if installed and util.is_package(str(source)):
-        folder = util.get_package_path(str(source))
+    if isinstance(source, str) and _is_installed_pipeline(source):
+        folder = util.get_package_path(source)  # imports it, with its own components
     else:
         folder = Path(source).expanduser()
     if not folder.exists():
@@ -24,19 +24,25 @@ def find_pipeline(source: str | Path) -> Path:
             f"'{source}' is neither an installed pipeline nor a folder. "
             "Check the name, or install the pipeline."
         )
-    if (folder / _META).is_file() and not _is_pipeline(folder):
-        meta = read_json_object(folder / _META)
+    if (folder / META).is_file() and not _is_pipeline(folder):
+        meta = read_json_object(folder / META)
         folder /= f"{meta.get('lang')}_{meta.get('name')}-{meta.get('version')}"
     if not _is_pipeline(folder):
         raise ValueError(
-            f"'{source}' is not a saved pipeline: it has no {CONFIG} beside a {_META}. "
+            f"'{source}' is not a saved pipeline: it has no {CONFIG} beside a {META}. "
             "Give the folder that `spacy.load` takes, such as training/model-best."
         )
     return folder.resolve()
 
 
+def _is_installed_pipeline(name: str) -> bool:
+    """Any other package of that name must not hide a folder."""
+    spec = find_spec(name) if name.isidentifier() and util.is_package(name) else None
+    return bool(spec and spec.origin and Path(spec.origin).with_name(META).is_file())
+
+
 def _is_pipeline(folder: Path) -> bool:
-    return (folder / CONFIG).is_file() and (folder / _META).is_file()
+    return (folder / CONFIG).is_file() and (folder / META).is_file()
 
 
 def check_destination(source: Path, out: Path, overwrite: bool) -> None:

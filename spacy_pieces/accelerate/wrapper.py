@@ -8,14 +8,13 @@ from collections.abc import Callable
 from typing import Any
 
 import numpy as np
-from spacy.language import Language
 from thinc.api import Model
 from thinc.layers.pytorchwrapper import forward as torch_forward
 
 from ..curated.predictor import Predictor
 from ..layers.windows import Windows
 
-_PREDICTOR = "accelerated_predictor"
+PREDICTOR = "accelerated_predictor"
 
 
 def speed_up(transformer_model: Model[Any, Any], precision: str) -> None:
@@ -26,22 +25,14 @@ def speed_up(transformer_model: Model[Any, Any], precision: str) -> None:
     transformer_model.layers[0] = Model(
         wrapper.name,
         forward,
-        attrs={**wrapper.attrs, _PREDICTOR: Predictor(engine_for, precision)},
+        attrs={**wrapper.attrs, PREDICTOR: Predictor(engine_for, precision)},
         shims=wrapper.shims,
         dims=dict.fromkeys(wrapper.dim_names),
     )
 
 
-def check_speedable(nlp: Language) -> None:
-    """Refuse a pipeline that would always predict as slowly as before."""
-    for name, component in nlp.components:
-        model = getattr(component, "model", None)
-        for node in model.walk() if isinstance(model, Model) else ():
-            if _PREDICTOR in node.attrs and (obstacle := _obstacle(node.shims[0])):
-                raise ValueError(f"'{name}' can't be made faster: {obstacle}.")
-
-
-def _obstacle(shim: Any) -> str | None:
+def obstacle(shim: Any) -> str | None:
+    """Why this shim's predictions must always be left to spacy-transformers."""
     module = shim._model
     if module is None:
         return "it has no weights yet, so train or initialize the pipeline first"
@@ -57,14 +48,24 @@ def forward(
 ) -> tuple[Any, Callable[[Any], Any]]:
     """pieces: A `WordpieceBatch`."""
     shim = model.shims[0]
-    types = pieces.token_type_ids
-    usual = not _obstacle(shim) and (types is None or not types.any())
-    if is_train or not usual or shim._model.device.type != "cpu":
+    if is_train or obstacle(shim) or not _is_plain(shim._model, pieces):
         return torch_forward(model, pieces, is_train)
-    return _predict(model.attrs[_PREDICTOR], shim._model, pieces), lambda d_output: []
+    return predict_unpadded(
+        model.attrs[PREDICTOR], shim._model, pieces
+    ), lambda d_output: []
 
 
-def _predict(predictor: Predictor, module: Any, pieces: Any) -> Any:
+def _is_plain(module: Any, pieces: Any) -> bool:
+    """Text may spell the padding piece, which RoBERTa then gives no position."""
+    ids = pieces.input_ids[pieces.attention_mask > 0]
+    return (
+        module.device.type == "cpu"
+        and not np.any(pieces.token_type_ids)
+        and getattr(module.config, "pad_token_id", None) not in ids
+    )
+
+
+def predict_unpadded(predictor: Predictor, module: Any, pieces: Any) -> Any:
     """The module's own output, but with zeros for padding."""
     import torch
     from transformers.utils import ModelOutput

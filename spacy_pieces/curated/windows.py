@@ -105,7 +105,8 @@ def _padded_batches(
     model: WindowsModel, windows: Windows, is_train: bool
 ) -> list[Windows]:
     # Under mixed precision, each backward pass unscales the gradients so far again.
-    scaled = is_train and model.layers[0].shims[0]._mixed_precision
+    shim: Any = model.layers[0].shims[0]
+    scaled = is_train and shim._mixed_precision
     most = model.attrs["batch_size"] * model.attrs["window"]
     return batch_by_length(windows, most, padded=not scaled)
 
@@ -118,7 +119,7 @@ def _run(
     backprops: list[Callable[[Any], Any]],
 ) -> Any:
     """One batch through curated's own torch wrapper."""
-    ops = model.ops
+    ops: Any = model.ops
     spans = np.split(ids[batch.rows], row_starts(batch.lengths)[1:])
     output, backprop = model.layers[0](list(map(ops.asarray1i, spans)), is_train)
     if is_train:
