@@ -15,6 +15,7 @@ _WHOLE_WORD = {
     "normalized": True,
     "special": False,
 }
+_ANYWHERE = _WHOLE_WORD | {"single_word": False, "normalized": False}
 
 
 def can_append(vocabulary: Any, words: Mapping[str, Spelling]) -> dict[str, Spelling]:
@@ -22,7 +23,7 @@ def can_append(vocabulary: Any, words: Mapping[str, Spelling]) -> dict[str, Spel
     if vocabulary.stored_as == "tokenizers":
         model = vocabulary._parsed["model"]
         if model["type"] == "WordPiece":
-            return dict(words)
+            return {w: s for w, s in words.items() if _match_flags(vocabulary, s.piece)}
         takes_words = model["type"] == "WordLevel" or (
             model["type"] == "BPE"
             and vocabulary.kind == "byte_bpe"
@@ -31,6 +32,15 @@ def can_append(vocabulary: Any, words: Mapping[str, Spelling]) -> dict[str, Spel
     else:
         takes_words = isinstance(vocabulary, ListedVocabulary)
     return {word: s for word, s in words.items() if takes_words and s.n_parts == 1}
+
+
+def _match_flags(vocabulary: Any, piece: str) -> dict[str, bool]:
+    """The settings, if any, under which an added token matches and decodes right."""
+    splitting = vocabulary._splitting
+    if piece.isascii() or splitting.normalize(piece) == piece:
+        return _WHOLE_WORD
+    # BERT makes each Chinese character a word, with spaces that decoding would show.
+    return _ANYWHERE if splitting.words(f"a{piece}a") == ["a", *piece, "a"] else {}
 
 
 def _merges_make_every_word(vocabulary: Any) -> bool:
@@ -53,19 +63,20 @@ def append_pieces(vocabulary: Any, pieces: list[str]) -> Vocabulary:
     if isinstance(vocabulary, ListedVocabulary):
         state["pieces"] = [*vocabulary.pieces, *pieces]
     else:
-        spec = _append_to_spec(vocabulary._parsed, pieces, len(vocabulary))
+        spec = _append_to_spec(vocabulary, pieces)
         state["spec"] = json.dumps(spec, ensure_ascii=False)
     appended: Vocabulary = type(vocabulary)(**state)
     return appended
 
 
-def _append_to_spec(spec: Any, pieces: list[str], first_id: int) -> Any:
-    numbered = list(enumerate(pieces, first_id))
+def _append_to_spec(vocabulary: Any, pieces: list[str]) -> Any:
+    spec, numbered = vocabulary._parsed, list(enumerate(pieces, len(vocabulary)))
     model, added = dict(spec["model"]), spec["added_tokens"]
     if model["type"] == "WordPiece":
         # In the model, a word would also match the start of longer ones.
         tokens = [
-            {"id": id_, "content": piece, **_WHOLE_WORD} for id_, piece in numbered
+            {"id": id_, "content": piece, **_match_flags(vocabulary, piece)}
+            for id_, piece in numbered
         ]
         return {**spec, "added_tokens": added + tokens}
     # `tokenizers` would number added tokens after the model's new pieces.

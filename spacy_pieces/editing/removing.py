@@ -59,7 +59,7 @@ def _keep_listed(vocabulary: Vocabulary, state: State, moves: Moves) -> State:
 
 
 def _keep_tokenizers(vocabulary: Any, state: State, moves: Moves) -> State:
-    spec = dict(vocabulary._parsed, padding=None)
+    spec: State = dict(vocabulary._parsed, padding=None)
     spec["model"] = _keep_in_model(spec["model"], moves)
     spec["added_tokens"] = [
         {**token, "id": moves[token["id"]]}
@@ -115,7 +115,7 @@ def _keep_sentencepiece(vocabulary: Vocabulary, state: State, moves: Moves) -> S
     model = ModelProto.FromString(state["model"])
     del model.pieces[:]
     model.pieces.extend(old.pieces[id_] for id_ in moves)
-    model.ClearField("self_test_data")
+    model.DiscardUnknownFields()  # among them self-tests, which expect the old pieces
     return {"model": model.SerializeToString()}
 
 

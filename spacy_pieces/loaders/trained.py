@@ -39,4 +39,5 @@ class TrainedLoader(Loader):
                 "--paths.train if the config takes it from there."
             )
         settings = {name: undouble(value) for name, value in vars(self).items()}
-        return train_vocabulary(**settings | {"corpus": self.corpus})
+        settings["corpus"] = self.corpus
+        return train_vocabulary(**settings)

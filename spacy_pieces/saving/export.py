@@ -29,7 +29,8 @@ def export_tokenizer(vocabulary: Vocabulary, folder: str | Path) -> None:
         temporary.mkdir()
         for name, data in _files(inner).items():
             (temporary / Path(name).name).write_bytes(data)
-        _check(inner, temporary)
+        if inner.stored_as != "transformers":  # which runs these very files
+            _check(inner, temporary)
 
 
 def _files(vocabulary: Vocabulary) -> dict[str, bytes]:
