@@ -5,6 +5,7 @@ import sys
 import unicodedata
 from functools import cache
 from itertools import pairwise
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
@@ -243,7 +244,7 @@ def test_a_long_text_gets_the_class_ids(checkpoint, name):
 
 
 @pytest.mark.parametrize("name", ["mecab", "basic", "mecab-char", "marian"])
-@pytest.mark.parametrize("unit", ["a", "\u200b", "私は"])
+@pytest.mark.parametrize("unit", ["a", "\u200b", "私は", "\u0301\u0323"])
 def test_a_very_long_token(checkpoint, name, unit):
     doc = Doc(Vocab(), [unit * (20_000 // len(unit)), "."])
     assert token_pieces(checkpoint(name).context, doc)[1][-1][1] == "."
@@ -262,3 +263,8 @@ def test_a_missing_package_names_the_extra(
         Vocabulary.from_bytes(saved)
     with pytest.raises(ImportError, match=rf"`{module}`.*spacy-pieces\[ja\]"):
         HFPieceEncoderLoader(name=BUILDERS[name](tmp_path)).load()
+
+
+def test_a_stored_vocabulary_opens():
+    data = (Path(__file__).parent / "fixtures" / "japanese-bert-v1.bin").read_bytes()
+    assert Vocabulary.from_bytes(data).encode(["東京に"])[0].tolist() == [5, 6, 7]

@@ -11,6 +11,7 @@ from ..encoders import get_encoder
 from ..encoders.batch import Tokens
 from ..encoders.model import EncoderModel
 from ..layers.pooling import check_pooling, encode_groups, pool
+from ..settings import check_count
 from .encoder import piece_readings
 from .symbols import MAX_SYMBOLS, NOTHING, SYMBOLS, Readings, padded
 
@@ -22,8 +23,7 @@ _FIRST_FEATURES = np.arange(MAX_SYMBOLS) * len(SYMBOLS)
 
 def build_embed(encoder: EncoderModel, width: int, pooling: str) -> EmbedModel:
     check_pooling(pooling)
-    if width < 1:
-        raise ValueError(f"PinyinEmbed.v1's width must be 1 or more, not {width}.")
+    check_count("width", width, least=2)
     sounds = Maxout(nO=width, nI=_N_FEATURES, nP=3, normalize=True)
     return Model(
         "pinyin_embed",

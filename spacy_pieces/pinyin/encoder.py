@@ -12,10 +12,11 @@ from thinc.api import Model, Ragged
 from ..arrays import FEATURES, PieceFeature
 from ..encoders import Encoded, get_encoder
 from ..encoders.model import EncoderModel
+from ..settings import check_choice
 from .annotations import annotate
 from .dictionaries import character_readings
 from .pieces import own_readings, readings_in_context
-from .sources import check_source, reader
+from .sources import SOURCES, reader
 from .symbols import NOTHING, Readings, count_symbols, padded, unpack
 
 _SETTINGS = "pinyin_settings"
@@ -30,7 +31,7 @@ class Settings:
 
 
 def build_encoder(encoder: EncoderModel, settings: Settings) -> EncoderModel:
-    check_source(settings.source)
+    check_choice("source", settings.source, SOURCES)
     attrs = {_SETTINGS: settings, FEATURES: _features, "annotate": _annotate}
     return Model("pinyin_encoder", forward, init=init, layers=[encoder], attrs=attrs)
 

@@ -13,14 +13,6 @@ from .symbols import NO_READING, Readings
 SOURCES = ("combined", "dictionary", "g2pm")
 
 
-def check_source(source: str) -> None:
-    if source not in SOURCES:
-        raise ValueError(
-            f"Unknown source of readings {source!r}. Choose one of: "
-            f"{', '.join(SOURCES)}."
-        )
-
-
 class Reader:
     """Phrases settle what they can, and the network reads the other polyphones."""
 

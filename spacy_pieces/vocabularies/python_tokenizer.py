@@ -1,5 +1,6 @@
 """A `transformers` tokenizer written in Python, such as Japanese BERT's."""
 
+import re
 import tempfile
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -21,6 +22,8 @@ _JAPANESE_MODULES = ("fugashi", "ipadic", "unidic_lite", "sudachipy")
 # long text, so it reads overlapping windows. A word's split depends on its near
 # neighbours only, so the windows agree in the middle of their overlap.
 _WINDOW, _OVERLAP = 4096, 256
+# Python's normaliser is as slow over a run of combining marks, which this finds.
+_LONG_RUN = re.compile(r"(?<![^\w\s])(?<![ﾞﾟ])(?:[^\w\s]|[ﾞﾟ]){4096}")
 
 
 def open_tokenizer(source: str, **options: Any) -> Any:
@@ -81,14 +84,14 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
             TwoStageSpeller if hasattr(tokenizer, "subword_tokenizer") else Speller
         )
         self._spell = speller(tokenizer, self.kind, self.control_ids).spell
-        self._has_analyser = (
+        self.has_analyser = (
             hasattr(tokenizer, "word_tokenizer")
             and tokenizer.word_tokenizer_type != "basic"
         )
 
     @classmethod
     def from_tokenizer(
-        cls, tokenizer: Any, revision: str = "main"
+        cls, tokenizer: Any, revision: str
     ) -> "PythonTokenizerVocabulary":
         from transformers.utils import cached_file
 
@@ -111,7 +114,7 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
         return self.kind == "char"
 
     def split(self, text: str) -> list[Piece]:
-        if not self._has_analyser:
+        if len(text) <= _WINDOW or not self._needs_windows(text):
             return self._split_at(text, 0)
         pieces = self._split_at(text[:_WINDOW], 0)
         for first in range(
@@ -146,6 +149,10 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
     @cached_property
     def _recutter(self) -> Recutter:
         return Recutter(self.pieces, self.control_ids, self.roles["unk"], self._spell)
+
+    def _needs_windows(self, text: str) -> bool:
+        normalizes = hasattr(self._tokenizer, "subword_tokenizer")
+        return self.has_analyser or (normalizes and bool(_LONG_RUN.search(text)))
 
     def _split_at(self, text: str, offset: int) -> list[Piece]:
         spelled = self._spell(text)

@@ -1,5 +1,7 @@
 """PinyinEmbed.v1."""
 
+from pathlib import Path
+
 import numpy as np
 import pytest
 from spacy.tokens import Doc
@@ -61,3 +63,10 @@ def test_a_pinyin_encoder_brings_its_settings():
     np.testing.assert_array_equal(vectors[1], vectors[2])
     with pytest.raises(ValueError, match="one place"):
         pinyin_embed(encoder, source="dictionary")
+
+
+def test_stored_weights_give_the_same_vectors():
+    path = Path(__file__).parents[1] / "fixtures" / "pinyin-embed-v1.bin"
+    model = pinyin_embed(piece_encoder(), width=3).from_disk(path)
+    expected = [[-1.4125, 0.6467, 0.7659], [-0.6839, 1.414, -0.73]]
+    np.testing.assert_allclose(model.predict([glued("银行")])[0], expected, atol=1e-3)

@@ -149,7 +149,7 @@ def test_stored_readings_open():
 
 
 def test_errors_name_the_remedy(monkeypatch):
-    with pytest.raises(ValueError, match="combined, dictionary, g2pm"):
+    with pytest.raises(ValueError, match=r"combined.*dictionary.*g2pm"):
         pinyin_encoder(piece_encoder(), source="jieba")
     with pytest.raises(ValueError, match="no vocabulary yet"):
         pinyin_encoder(piece_encoder()).predict([glued("行")])
