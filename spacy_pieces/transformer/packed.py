@@ -136,6 +136,9 @@ class _Pass:
         for (count, length), part in zip(self.groups, parts, strict=True):
             by_head = part.view(count, length, 3, heads, -1).permute(2, 0, 3, 1, 4)
             query, key, value = by_head.flatten(1, 2)
+            if not self.training:
+                # Of all rounding to bfloat16, that of the scores does the most harm.
+                query, key = query.float(), key.float()
             scale = query.shape[-1] ** -0.5
             scores = torch.bmm(query * scale, key.transpose(1, 2))
             if self.bias is not None:
