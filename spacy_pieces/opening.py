@@ -20,12 +20,12 @@ FILE_SUFFIXES = (".pieces", ".json", ".txt", ".model", ".spm", ".parquet")
 
 
 class Opened(NamedTuple):
-    """A vocabulary, with the mode and the tokenizer of the pipeline it came from."""
+    """A vocabulary, with its default mode and the pipeline it came from."""
 
     name: str
     vocabulary: Vocabulary
     mode: str
-    rules: TokenRules | None = None
+    nlp: Language | None = None
 
     def encoder(self, mode: str | None = None) -> Encoder:
         return Encoder(self.vocabulary, mode or self.mode)
@@ -78,7 +78,8 @@ def token_rules(opened: Sequence[Opened], lang: str | None) -> TokenRules:
     """Those of `lang`, or else of the first pipeline, or else the default."""
     if lang:
         return TokenRules(lang)
-    return next((item.rules for item in opened if item.rules), TokenRules())
+    own = (TokenRules.of(item.nlp) for item in opened if item.nlp)
+    return next(own, TokenRules())
 
 
 def _alone(name: str, vocabulary: Vocabulary) -> Opened:
@@ -104,7 +105,7 @@ def _from_pipeline(name: str, nlp: Language) -> Opened:
                 encoder = get_encoder(model)
             except ValueError:
                 continue
-            return Opened(name, encoder.vocabulary, encoder.mode, TokenRules.of(nlp))
+            return Opened(name, encoder.vocabulary, encoder.mode, nlp)
     raise ValueError(
         f"The pipeline '{name}' has no initialized spacy-pieces encoder. Give one "
         "that has, or a checkpoint's name."

@@ -1,5 +1,6 @@
 """spaCy's tokenizer on its own, in bounded memory."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
 
@@ -13,6 +14,9 @@ from .corpora import Shard
 DEFAULT_LANGUAGE = "en"
 # spaCy keeps every word that it sees, so past this many it starts afresh.
 MAX_STRINGS = 100_000
+# spaCy's time on a run of signs grows with its square: 100,000 take many minutes.
+MAX_SIGNS = 5000
+_TOO_MANY_SIGNS = re.compile(rf"(?:[^\w\s]|_){{{MAX_SIGNS + 1}}}")
 _DOC_BATCH_TOKENS = 50_000
 
 
@@ -26,8 +30,15 @@ class TokenRules(NamedTuple):
     @classmethod
     def of(cls, nlp: Language) -> Self:
         config = dict(nlp.config.interpolate()["nlp"]["tokenizer"])
-        save = getattr(nlp.tokenizer, "to_bytes", None)
-        return cls(str(nlp.lang), config, save(exclude=["vocab"]) if save else None)
+        rules = cls(str(nlp.lang), config)
+        tokenizer: Any = nlp.tokenizer
+        if type(rules.build().tokenizer) is not type(tokenizer):
+            raise ValueError(
+                "The pipeline's tokenizer is not the one in its config, so it can't "
+                "be built again. Register it under [nlp.tokenizer], or give Docs."
+            )
+        save = getattr(tokenizer, "to_bytes", None)
+        return rules._replace(data=save(exclude=["vocab"]) if save else None)
 
     def build(self) -> Language:
         try:
@@ -43,6 +54,11 @@ class TokenRules(NamedTuple):
         if self.data is not None:
             tokenizer.from_bytes(self.data, exclude=["vocab"])
         return nlp
+
+
+def _has_too_many_signs(text: str) -> bool:
+    long_words = (word for word in text.split() if len(word) > MAX_SIGNS)
+    return any(map(_TOO_MANY_SIGNS.search, long_words))
 
 
 class DocMaker:
@@ -75,6 +91,13 @@ class DocMaker:
     def _tokenize(self, shard: Shard) -> list[Doc]:
         if len(self._strings) > MAX_STRINGS:
             self._renew()
+        for index, text in enumerate(shard.texts):
+            if len(text) > MAX_SIGNS and _has_too_many_signs(text):
+                raise ValueError(
+                    f"{shard.place(index)}: this text has over {MAX_SIGNS:,} "
+                    "punctuation marks or symbols in a row, which spaCy's tokenizer "
+                    "is too slow on. Shorten it, or encode with --no-align."
+                )
         docs: list[Doc] = []
         try:
             docs.extend(map(self._tokenizer, shard.texts))

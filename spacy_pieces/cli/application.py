@@ -1,6 +1,7 @@
 """The `spacy pieces` group, on which every command registers."""
 
 import functools
+import os
 import re
 from collections.abc import Callable
 from typing import Any, ParamSpec
@@ -28,6 +29,8 @@ def command(
     def register(function: Callable[P, None]) -> Callable[P, None]:
         @functools.wraps(function)
         def run(*args: P.args, **kwargs: P.kwargs) -> None:
+            # Or `transformers` remarks that torch is missing, where none is needed.
+            os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")
             try:
                 function(*args, **kwargs)
             except BrokenPipeError:

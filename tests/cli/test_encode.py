@@ -167,6 +167,12 @@ def test_renewing_the_tokenizer_changes_nothing(vocab, tmp_path, monkeypatch):
     assert (tmp_path / "b.jsonl").read_text() == expected
 
 
+def test_endless_punctuation_is_refused_and_long_words_are_not(vocab):
+    texts = "a" * 100_000 + "\n" + "=_" * 50_000
+    assert "line 2: this text has over" in error_of("encode", vocab, "-", stdin=texts)
+    assert len(rows_of(output_of("encode", vocab, "-", "--no-align", stdin=texts))) == 2
+
+
 def test_no_file_is_lost(vocab, tmp_path):
     corpus = write_texts(tmp_path / "a.jsonl", ['{"text": "cat"}'])
     other = write_texts(tmp_path / "b.jsonl", TEXTS)

@@ -92,6 +92,16 @@ def test_pipeline_brings_its_tokenizer_and_mode(vocab, corpus, tmp_path):
     assert json.loads(rows[0])["token_starts"] == [0, 4, 7, 9, 12]
 
 
+def test_tokenizer_that_cannot_be_rebuilt_is_not_swapped_for_another(vocab):
+    nlp = spacy.blank("xx")
+    loader = {"@model_loaders": "spacy-pieces.WordpieceLoader.v1", "path": str(vocab)}
+    nlp.add_pipe("pieces", config={"model": {"loader": loader}}).initialize()
+    nlp.tokenizer = helpers.make_doc
+    assert split_texts(nlp.make_doc("a b"), nlp)[0][0].tokens == ["a b"]
+    with pytest.raises(ValueError, match="not the one in its config"):
+        split_texts("a b", nlp)
+
+
 def test_files_and_folders(vocab, tmp_path):
     assert list(open_vocabulary(vocab.parent).pieces) == PIECES
     characters = write_vocabulary(tmp_path / "chars.txt", ["[UNK]", "a", "b"])
