@@ -38,10 +38,12 @@ class Groups(NamedTuple):
         return [tokens[first:stop] for first, stop in pairwise(self.doc_bounds)]
 
 
-def encode_groups(encoder: Encoder, docs: Sequence[Tokens]) -> tuple[Encoded, Groups]:
+def encode_groups(
+    encoder: Encoder, docs: Sequence[Tokens], *, spans: bool = False
+) -> tuple[Encoded, Groups]:
     """A batch's pieces and groups. In `text` mode, tokens share a crossing piece."""
     crossing = encoder.mode == "text" and len(docs) > 0
-    encoded = encoder.encode(docs, spans=crossing)
+    encoded = encoder.encode(docs, spans=spans or crossing)
     firsts = _first_overlapping(encoded, docs) if crossing else None
     return encoded, group_rows(encoded.lengths, encoded.row_bounds, firsts)
 

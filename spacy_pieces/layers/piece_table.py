@@ -1,0 +1,107 @@
+"""A thinc layer from piece ids to their embeddings."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from thinc.api import Model, deserialize_attr, serialize_attr
+from thinc.types import Floats2d
+
+from ..loaders import HFPieceEncoderLoader
+from ..ragged import Ints, row_starts
+from ..vocabularies import Vocabulary
+from ..vocabularies.origins import follow_edit
+from .input_embeddings import read_input_embeddings
+
+FORMAT_VERSION = 1
+TableModel = Model[Ints, Floats2d]
+
+
+@dataclass(frozen=True)
+class TableSettings:
+    """The config's settings. Only a version is saved, so they can be overridden."""
+
+    name: str | Path | None
+    revision: str
+    frozen: bool
+
+
+@serialize_attr.register(TableSettings)
+def _serialize(_: Any, settings: TableSettings, name: str, model: TableModel) -> bytes:
+    return str(FORMAT_VERSION).encode()
+
+
+@deserialize_attr.register(TableSettings)
+def _deserialize(
+    settings: TableSettings, data: bytes, name: str, model: TableModel
+) -> TableSettings:
+    if int(data) > FORMAT_VERSION:
+        raise ValueError(
+            "This PieceEmbed was saved by a newer spacy-pieces (format version "
+            f"{int(data)}). Upgrade spacy-pieces to load it."
+        )
+    return settings
+
+
+def piece_table(settings: TableSettings) -> TableModel:
+    """It takes ids without repeats, as a numpy array. `fill` initializes it."""
+    return Model(
+        "piece_table", forward, params={"E": None}, attrs={"settings": settings}
+    )
+
+
+def forward(
+    model: TableModel, ids: Ints, is_train: bool
+) -> tuple[Floats2d, Callable[[Floats2d], None]]:
+    table: Any = model.get_param("E")
+    rows = model.ops.asarray(ids)
+
+    def backprop(d_vectors: Floats2d) -> None:
+        if model.attrs["settings"].frozen:
+            return
+        if not model.has_grad("E"):
+            model.set_grad("E", model.ops.alloc2f(*table.shape))
+        gradient: Any = model.get_grad("E")
+        gradient[rows] += d_vectors
+
+    return table.take(rows, axis=0), backprop
+
+
+def fill(model: TableModel, vocabulary: Vocabulary, width: int) -> None:
+    """Give every piece a row: the checkpoint's, or else `width` random numbers."""
+    settings: TableSettings = model.attrs["settings"]
+    if settings.name is None:
+        table = np.random.normal(0, 0.05, (len(vocabulary), width))
+    else:
+        original = read_input_embeddings(settings.name, settings.revision)
+        table = follow_edit(vocabulary, original)[: len(vocabulary)]
+    if len(table) < len(vocabulary):
+        raise ValueError(
+            f"The vocabulary has {len(vocabulary):,} pieces, but '{settings.name}' has "
+            f"embeddings for {len(table):,}. Use the checkpoint that it came from, or "
+            "add pieces with spacy-pieces.EditedLoader.v1."
+        )
+    model.set_param("E", model.ops.asarray(table, dtype="float32"))
+
+
+def check_vocabulary(vocabulary: Vocabulary, loader: HFPieceEncoderLoader) -> None:
+    """Refuse a vocabulary whose ids mean other pieces to the loader's checkpoint."""
+    try:
+        own = loader.load()
+    except FileNotFoundError:  # weights alone: there is nothing to compare with
+        return
+    pieces, ids = vocabulary.piece_array, np.arange(len(vocabulary))
+    if vocabulary.origins is not None:
+        old_ids, counts = vocabulary.origins
+        ids = old_ids[row_starts(counts)]
+        kept = (counts == 1) & (ids != own.roles.get("unk"))
+        pieces, ids = pieces[kept], ids[kept]
+    # Not all: a vocab.txt may have words in place of its unused pieces.
+    if (own.piece_array.take(ids, mode="clip") == pieces).mean() < 0.9:
+        raise ValueError(
+            f"The encoder's vocabulary is not that of '{loader.name}', so pieces would "
+            "get other pieces' embeddings. Name one checkpoint in both places, leave "
+            "the encoder's loader out, or set `name = null` to start from scratch."
+        )
