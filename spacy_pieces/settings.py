@@ -10,6 +10,6 @@ def check_choice(name: str, value: object, choices: Collection[str]) -> None:
 
 
 def check_count(name: str, value: object, least: int = 1) -> None:
-    whole = isinstance(value, Integral) and not isinstance(value, bool)
+    whole = isinstance(value, (int, Integral)) and not isinstance(value, bool)
     if not whole or int(value) < least:  # type: ignore[call-overload]
         raise ValueError(f"{name} is {value!r}. Give a whole number from {least} up.")

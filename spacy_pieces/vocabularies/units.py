@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ..ragged import Ints
-from .listed import ListedVocabulary
+from .listed import ListedVocabulary, row_lengths
 from .textwise import Piece
 
 #: The ids below `FIRST_UNIT` in every table. The empty ones are free.
@@ -102,7 +102,7 @@ class UnitVocabulary(ListedVocabulary):
             is_start[tails] = False
         starts = is_start.nonzero()[0]
         ends = np.cumsum(np.fromiter(map(len, texts), np.intp, len(texts)) + 1)
-        counts = np.diff(starts.searchsorted(ends), prepend=0)
+        counts = row_lengths(starts.searchsorted(ends))
         return table.take(places.take(starts)), counts
 
     @cached_property
@@ -124,7 +124,7 @@ class UnitVocabulary(ListedVocabulary):
 
 def _tails(small: Ints, is_character: np.ndarray) -> Ints:
     """Of the small kana's positions, those that join the character before."""
-    opens_run = np.diff(small, prepend=-2) > 1
+    opens_run = row_lengths(small + 2) > 1
     run_starts = np.maximum.accumulate(small * opens_run)
     # The text ends in a newline, so position -1 is no character either.
     hosted = is_character.take(run_starts - 1)

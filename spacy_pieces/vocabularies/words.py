@@ -11,7 +11,7 @@ import numpy as np
 
 from ..ragged import Ints
 from .base import Start
-from .listed import ListedVocabulary
+from .listed import ListedVocabulary, row_lengths
 from .textwise import Piece
 
 FILTERS = '!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~\t\n'
@@ -124,7 +124,7 @@ class WordVocabulary(ListedVocabulary):
         ids = np.concatenate(parts)
         ids = ids[ids != _DROPPED]
         is_end = ids == _ENDED
-        return ids[~is_end], np.diff(is_end.nonzero()[0], prepend=-1) - 1
+        return ids[~is_end], row_lengths(is_end.nonzero()[0] + 1) - 1
 
     def join(self, ids: list[int]) -> str:
         return " ".join(map(self.pieces.__getitem__, ids))

@@ -96,9 +96,19 @@ def test_layers_give_the_same_vectors_for_kept_pieces(checkpoint, title, edit):
     assert np.allclose(after.predict(docs)[0], before.predict(docs)[0], atol=1e-5)
 
 
-def test_a_new_word_starts_from_its_old_pieces(checkpoint):
-    docs = [nlp("tin")]
-    before = layer("PieceEmbed", checkpoint)
-    after = layer("PieceEmbed", checkpoint, add=["tin"], remove_regex="dog")
-    assert len(get_vocabulary(after).encode(["tin"])[0]) == 1
-    assert np.allclose(after.predict(docs)[0], before.predict(docs)[0], atol=1e-5)
+@pytest.mark.parametrize("title", ["Transformer", "PieceEmbed"])
+def test_a_new_word_starts_from_its_old_pieces(checkpoint, title):
+    before = layer(title, checkpoint)
+    after = layer(title, checkpoint, add=["tin"], remove_regex="dog")
+    old, new = (get_vocabulary(model).encode(["tin"])[0] for model in (before, after))
+    assert (len(old), len(new)) == (3, 1)
+    assert np.allclose(embeddings(after)[new], embeddings(before)[old].mean(axis=0))
+
+
+def embeddings(model):
+    """The one matrix with a row for each piece."""
+    arrays = [node.get_param(n) for node in model.walk() for n in node.param_names]
+    for shim in (shim for node in model.walk() for shim in node.shims):
+        arrays += [weights.detach().numpy() for weights in shim._model.parameters()]
+    [matrix] = [a for a in arrays if a.shape == (len(get_vocabulary(model)), 16)]
+    return matrix

@@ -1,0 +1,78 @@
+"""Adds 50,000 words beside model2vec, which needs skeletoken."""
+
+import logging
+import re
+import time
+from itertools import pairwise
+
+from common import parser, print_header, print_row, read_sentences
+from model2vec.distill.distillation import _prepare_tokenizer
+from transformers import AutoTokenizer
+
+from spacy_pieces.editing import edit_vocabulary
+from spacy_pieces.loaders import HFPieceEncoderLoader
+
+UNUSED = r"\[unused\d+\]"
+
+
+def word_list(folder, size):
+    """English, German and French tokens, 2,000 phrases, then made-up compounds."""
+    paths = sorted(p for p in folder.glob("*.conllu") if p.name < "ja")
+    sentences = [words for path in paths for words, _ in read_sentences(path)]
+    words = [*dict.fromkeys(word for sentence in sentences for word in sentence)]
+    phrases = [" ".join(s[:2]) for s in sentences if "".join(s[:2]).isalpha()]
+    compounds = [a + b.lower() for a, b in pairwise(words) if (a + b).isalpha()]
+    chosen = [*dict.fromkeys(words + phrases[:2000] + compounds)][:size]
+    # For BPE, model2vec fails on a word that came up as part of an earlier one.
+    return sorted(chosen, key=lambda word: len(word.encode()))
+
+
+class Log(logging.Handler):
+    """model2vec says which words it skips only in its log."""
+
+    def __init__(self):
+        super().__init__()
+        self.skipped, self._splitting = set(), None
+
+    def emit(self, record):
+        message = record.getMessage()
+        if found := re.match(
+            r"Token '(.*)' was (split|empty|already|removed)", message
+        ):
+            self._splitting = found[1]
+            if found[2] != "split":
+                self.skipped.add(found[1])
+        elif message.startswith("Normalized added token"):
+            self.skipped.add(self._splitting)
+
+
+def main():
+    arguments = parser(__doc__)
+    arguments.add_argument("names", nargs="+", help="checkpoints")
+    arguments.add_argument("--words", type=int, default=50_000)
+    settings = arguments.parse_args()
+    words = word_list(settings.ud, settings.words)
+    logger = logging.getLogger("model2vec")
+    logger.propagate = False
+    print_header(
+        "checkpoint", "words", "skipped", "decided otherwise", "model2vec, s", "ours, s"
+    )
+    for name in settings.names:
+        base = HFPieceEncoderLoader(name=name).load()
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        logger.handlers = [log := Log()]
+        # Each is timed until it has encoded a first text.
+        started = time.perf_counter()
+        edited, report = edit_vocabulary(base, add=words, remove_regex=UNUSED)
+        edited.encode(["ready"])
+        between = time.perf_counter()
+        _, model = _prepare_tokenizer(tokenizer, words, re.compile(UNUSED))
+        model.to_tokenizer().encode("ready")
+        times = f"{time.perf_counter() - between:.2f}", f"{between - started:.2f}"
+        differing = sorted(log.skipped ^ {word for word, _ in report.skipped})
+        shown = f"{len(differing)} {differing[:8]}" if differing else 0
+        print_row(name, len(words), len(report.skipped), shown, *times)
+
+
+if __name__ == "__main__":
+    main()
