@@ -20,7 +20,7 @@ def megabytes(field: str) -> int:
 
 def peak(path: Path, n_words: int, training: bool) -> int:
     nlp = spacy.blank("en")
-    doc = nlp(" ".join(read_texts(path, 8) * 4))[:n_words].as_doc()
+    doc = nlp(" ".join(read_texts(path, 8) * 2))[:n_words].as_doc()
     model = transformer(name="sentence-transformers/all-MiniLM-L6-v2", width=384)
     model.initialize().predict([nlp("The first call packs the weights.")])
     Path("/proc/self/clear_refs").write_text("5")  # resets the peak
@@ -35,7 +35,7 @@ def main() -> None:
     path = parser(__doc__).parse_args().ud / "en_ewt-ud-test.conllu"
     print_header("words", "prediction, MB", "training, MB")
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-        for n_words in (5_000, 50_000):
+        for n_words in (3_000, 30_000):
             runs = [pool.submit(peak, path, n_words, flag) for flag in (False, True)]
             print_row(f"{n_words:,}", *(f"{run.result():,}" for run in runs))
 

@@ -52,12 +52,9 @@ class Engine(ABC):
         layers: Sequence[int] = (-1,),
         dtype: torch.dtype = torch.float32,
     ) -> list[Tensor]:
-        """With dropout, recording gradients."""
+        """With dropout, and with gradients unless the caller has turned them off."""
         survive_fork()
-        with torch.enable_grad():
-            return self._run(
-                ids, lengths, layers, dtype, trainable_linears, training=True
-            )
+        return self._run(ids, lengths, layers, dtype, trainable_linears, training=True)
 
     def forget_weights(self) -> None:
         """Free the packed copies that `predict` keeps. It notices new weights by

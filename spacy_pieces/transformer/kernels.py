@@ -180,7 +180,7 @@ def trainable_linears(
 
 def dropout(x: Tensor, rate: float) -> Tensor:
     """With 16 random bits an item: torch's own masks take a fifth of a training step.
-    The seed comes from torch, so torch's seed and its checkpointing hold for these.
+    The seed comes from torch, so seeding torch repeats these masks too.
     """
     seed = int(torch.randint(2**62, ()))
     bits = np.random.SFC64(seed).random_raw(-(-x.numel() // 4)).view(np.uint16)

@@ -1,10 +1,9 @@
 """The torch side of `Transformer.v1`: weights, passes over windows, and updates."""
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
-from itertools import starmap
 from typing import Any
 
 import srsly
@@ -13,7 +12,6 @@ from thinc.api import Ops, Shim, torch2xp, xp2torch
 from thinc.types import Floats2d
 from thinc.util import get_torch_default_device
 from torch import Tensor, nn
-from torch.utils.checkpoint import checkpoint
 
 from ..layers.windows import Overlaps, Windows
 from ..ragged import Ints
@@ -24,6 +22,7 @@ from .families import engine_for, first_position
 from .kernels import compute_type
 from .modules import dump_module, load_module, read_config, restore_module
 from .settings import Settings
+from .tape import Tape
 from .updates import GradientScaler, Key, Updater
 
 FORMAT_VERSION = 1
@@ -108,24 +107,25 @@ class TransformerShim(Shim):
         )
         overlaps = Overlaps(ops, batches, len(ids))
         tuning = is_train and not settings.is_frozen(self.steps)
-        encode = partial(self._encode, tuning, self._compute_type(is_train, tuning))
-        inputs = (
-            (batch, torch.from_numpy(ids[batch.rows]).to(device, torch.long))
-            for batch in batches
-        )
         learning = tuning or (is_train and self.mix is not None)
-        with torch.set_grad_enabled(learning):
-            recorded = _record(encode, inputs, limit) if learning else []
-            outputs = recorded if learning else starmap(encode, inputs)
-            arrays = (torch2xp(output.detach(), ops=ops) for output in outputs)
-            vectors = overlaps.merge(arrays, settings.width)
+        dtype = self._compute_type(is_train, tuning)
+        tape = Tape(limit, device)
+
+        def encode(batch: Windows) -> Any:
+            forward = partial(self._encode, ids, batch, tuning, dtype)
+            with torch.no_grad():
+                output = (
+                    tape.record(forward, len(batch.rows)) if learning else forward()
+                )
+            return torch2xp(output, ops=ops)
+
+        vectors = overlaps.merge(map(encode, batches), settings.width)
 
         def backprop(d_vectors: Floats2d) -> None:
-            factor = self._scaler.scale * (settings.grad_factor if tuning else 1)
-            gradients = overlaps.split(d_vectors)
-            while recorded:
-                d_output = xp2torch(next(gradients), device=device)
-                recorded.pop(0).backward(d_output * factor)
+            if learning:
+                factor = self._scaler.scale * (settings.grad_factor if tuning else 1)
+                parts = overlaps.split(d_vectors)
+                tape.backward(xp2torch(part, device=device) * factor for part in parts)
 
         return vectors, backprop
 
@@ -138,10 +138,11 @@ class TransformerShim(Shim):
         return compute_type(precision, device)
 
     def _encode(
-        self, tuning: bool, dtype: torch.dtype, batch: Windows, ids: Tensor
+        self, ids: Ints, batch: Windows, tuning: bool, dtype: torch.dtype
     ) -> Tensor:
         run = self.engine.begin_update if tuning else self.engine.predict
-        states = run(ids, batch.lengths.tolist(), self._layers, dtype)
+        inputs = torch.from_numpy(ids[batch.rows]).to(self.module.device, torch.long)
+        states = run(inputs, batch.lengths.tolist(), self._layers, dtype)
         if self.mix is None:
             return states[0]
         return torch.stack(states, dim=-1) @ self.mix.softmax(dim=0)
@@ -215,21 +216,3 @@ class TransformerShim(Shim):
             mix = record["mix"] if list(record["layers"]) == self._layers else None
             self._install(module, mix, get_torch_default_device())
         return self
-
-
-def _record(
-    encode: Callable[[Windows, Tensor], Tensor],
-    inputs: Iterable[tuple[Windows, Tensor]],
-    limit: int,
-) -> list[Tensor]:
-    """Run the batches for a backward pass. Past `limit` pieces their activations are
-    not kept but worked out again, so a long doc costs time rather than memory.
-    """
-    outputs, n_pieces = [], 0
-    for batch, ids in inputs:
-        n_pieces += len(ids)
-        if n_pieces <= limit:
-            outputs.append(encode(batch, ids))
-        else:
-            outputs.append(checkpoint(encode, batch, ids, use_reentrant=False))
-    return outputs
