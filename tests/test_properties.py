@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_pieces.encoders import Encoder, cache, table
+from spacy_pieces.encoders import Encoder, table
 from spacy_pieces.encoders.encoder import MODES
 
 from . import checkpoints as ck
@@ -109,14 +109,13 @@ def test_the_cache_never_changes_a_result(name, mode, monkeypatch):
     preloaded.encode(sample[::-1])
     warm = [results(preloaded, batch) for batch in batches]
 
-    monkeypatch.setattr(cache, "PRELOADED_WORDS", 0)
     monkeypatch.setattr(table, "MAX_ROWS", 0)  # forgets after every call
-    encoder = Encoder(ck.vocabulary(name), mode)
+    encoder = Encoder(ck.vocabulary(name), mode, preload=False)
     assert [results(encoder, batch) for batch in batches] == warm
     assert len(encoder._cache.table) == 8  # the markers
 
     monkeypatch.setattr(table, "MAX_ROWS", 150)
     monkeypatch.setattr(table, "_SLOT_MASK", 63)  # most keys collide
-    encoder = Encoder(ck.vocabulary(name), mode)
+    encoder = Encoder(ck.vocabulary(name), mode, preload=False)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(results, [encoder] * 160, batches * 2)) == warm * 2

@@ -31,7 +31,7 @@ _SECOND_LOOK = np.array(0xFF & ~WORD_END, dtype=np.uint8)
 class Cache:
     """Not thread-safe: rows are valid until the table is next trimmed."""
 
-    def __init__(self, vocabulary: Vocabulary, mode: str) -> None:
+    def __init__(self, vocabulary: Vocabulary, mode: str, preload: bool) -> None:
         self.table = Table()
         self._entries = EntryMaker(vocabulary)
         self._mode = mode
@@ -39,7 +39,8 @@ class Cache:
         self._ties_glued = mode == "text" or not vocabulary.splits_at_tokens
         self._ties_all = self._ties_glued and not vocabulary.splits_at_spaces
         self._add_markers(vocabulary)
-        self._preload(vocabulary)
+        if preload:
+            self._preload(vocabulary)
         self.table.pin()
 
     def rows(self, batch: Batch) -> Ints:
@@ -185,9 +186,16 @@ class Cache:
         for start in Start:  # builds each segmenter now, not in the first batch
             vocabulary.segment([], start)
         words = list(dict.fromkeys(islice(vocabulary.common_words(), PRELOADED_WORDS)))
-        if words:
-            hashes = np.fromiter(map(get_string_id, words), np.uint64, len(words))
-            self._add_words(hashes.view(np.int64) + _SALTS[Start.SPACED], words)
+        # Chinese and Japanese tokens are mostly glued, and often one character.
+        characters = [
+            word for word in words if len(word) == 1 and self._mode != "token"
+        ]
+        for start, texts in ((Start.SPACED, words), (Start.GLUED, characters)):
+            if count := len(texts):
+                hashes = np.fromiter(map(get_string_id, texts), np.uint64, count)
+                spaced, starts = np.zeros(count, dtype=bool), np.full(count, start)
+                entries = self._entries.for_tokens(texts, spaced, starts)
+                self.table.add(hashes.view(np.int64) + _SALTS[start], entries)
 
 
 def _distinct(keys: Ints, starts: Ints) -> tuple[Ints, Ints]:

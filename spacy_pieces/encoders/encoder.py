@@ -47,13 +47,20 @@ class Encoded(NamedTuple):
 
 
 class Encoder:
-    """A vocabulary, a mode and a cache. Safe to share between threads."""
+    """A vocabulary, a mode and a cache. Safe to share between threads.
 
-    def __init__(self, vocabulary: Vocabulary, mode: str = "context") -> None:
+    preload: Segment the vocabulary's own words now, so that the first batches are
+        quick. One-off work is done sooner without.
+    """
+
+    def __init__(
+        self, vocabulary: Vocabulary, mode: str = "context", preload: bool = True
+    ) -> None:
         check_mode(mode)
         self.vocabulary = vocabulary
         self.mode = mode
-        self._cache = Cache(vocabulary, mode)
+        self._preload = preload
+        self._cache = Cache(vocabulary, mode, preload)
         self._lock = threading.Lock()
         _ENCODERS.add(self)
 
@@ -95,7 +102,7 @@ class Encoder:
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without the cache, which holds users' words.
-        return Encoder, (self.vocabulary, self.mode)
+        return Encoder, (self.vocabulary, self.mode, self._preload)
 
     def __deepcopy__(self, memo: dict[int, Any]) -> Self:
         return self
@@ -109,7 +116,7 @@ def _mend_after_fork() -> None:
     for encoder in _ENCODERS:
         if encoder._lock.locked():
             encoder._lock = threading.Lock()
-            encoder._cache = Cache(encoder.vocabulary, encoder.mode)
+            encoder._cache = Cache(encoder.vocabulary, encoder.mode, preload=False)
 
 
 if hasattr(os, "register_at_fork"):
