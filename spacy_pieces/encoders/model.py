@@ -105,6 +105,12 @@ def _encoder_layer(model: Model[Any, Any]) -> Model[Any, Any]:
     )
 
 
+def find_encoder(model: Model[Any, Any]) -> Encoder | None:
+    """As `get_encoder`, but None where there is none, or it has no vocabulary."""
+    slots = (layer.attrs[_SLOT] for layer in model.walk() if _SLOT in layer.attrs)
+    return next((slot.encoder for slot in slots), None)
+
+
 def get_encoder(model: Model[Any, Any]) -> Encoder:
     """The encoder of a piece encoder, or of the first one inside `model`."""
     encoder: Encoder | None = _encoder_layer(model).attrs[_SLOT].encoder
