@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-import torch
 from numpy.testing import assert_allclose
 from thinc.api import Adam, require_cpu, require_gpu
 from thinc.compat import has_cupy_gpu, has_torch_cuda_gpu
@@ -19,7 +18,6 @@ TEXTS = ("the cats sat on a mat . " * 20, "", "a \u200b dog")
 def use_gpu():
     yield require_gpu
     require_cpu()
-    torch.set_default_device(None)
 
 
 def predict(model):
