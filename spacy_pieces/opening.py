@@ -28,7 +28,8 @@ class Opened(NamedTuple):
     nlp: Language | None = None
 
     def encoder(self, mode: str | None = None) -> Encoder:
-        return Encoder(self.vocabulary, mode or self.mode)
+        # For one job, so words that it may never see are not segmented ahead.
+        return Encoder(self.vocabulary, mode or self.mode, preload=False)
 
 
 VocabularySource = str | Path | Vocabulary | Language | Opened

@@ -1,5 +1,6 @@
 """spaCy's tokenizer on its own, in bounded memory."""
 
+import gc
 import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple, Self
@@ -90,6 +91,8 @@ class DocMaker:
 
     def _tokenize(self, shard: Shard) -> list[Doc]:
         if len(self._strings) > MAX_STRINGS:
+            del self._tokenizer, self._strings
+            gc.collect()  # they are in a cycle, which Python would free far later
             self._renew()
         for index, text in enumerate(shard.texts):
             if len(text) > MAX_SIGNS and _has_too_many_signs(text):
