@@ -44,7 +44,7 @@ def in_new_process(function, *arguments):
 def main() -> None:
     arguments = parser(__doc__)
     arguments.add_argument("source", help="an installed pipeline's name, or a folder")
-    arguments.add_argument("--docs", type=int, default=128)
+    arguments.add_argument("--docs", type=int, default=260)
     arguments.add_argument("--keep", type=Path, help="a folder to keep the copies in")
     options = arguments.parse_args()
     corpus = options.ud / "en_ewt-ud-test.conllu"
