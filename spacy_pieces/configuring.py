@@ -206,7 +206,7 @@ def _embed(checkpoint: Block) -> Block:
         "encode": {
             "@architectures": "spacy.MaxoutWindowEncoder.v2",
             "width": 96,
-            "depth": 4,
+            "depth": 3,
             "window_size": 1,
             "maxout_pieces": 3,
         },
@@ -214,13 +214,13 @@ def _embed(checkpoint: Block) -> Block:
 
 
 def _embed_training() -> Block:
-    growing = {"@schedules": "compounding.v1", "start": 100, "stop": 1000}
+    growing = {"@schedules": "compounding.v1", "start": 100, "stop": 300}
     return {
-        "dropout": 0.2,
+        "dropout": 0.3,
         "batcher": _batcher({**growing, "compound": 1.001}),
         "optimizer": {
             "@optimizers": "Adam.v1",
-            "learn_rate": 0.001,
+            "learn_rate": 0.002,
             "use_averages": True,
         },
     }

@@ -24,12 +24,12 @@ EmbedModel = Model[list[Doc], list[Floats2d]]
 def piece_embed(
     *,
     width: int,
-    encoder: Model | None = None,  # type: ignore[type-arg]
+    encoder: Model | None = None,
     name: str | Path | None = None,
     revision: str = "main",
     frozen: bool | None = None,
     pooling: str | list[str] = "mean",
-    features: Model | None = None,  # type: ignore[type-arg]
+    features: Model | None = None,
 ) -> EmbedModel:
     """A model from docs to token vectors that know nothing of their context.
 

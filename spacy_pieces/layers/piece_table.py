@@ -56,7 +56,7 @@ def forward(
     model: TableModel, ids: Ints, is_train: bool
 ) -> tuple[Floats2d, Callable[[Floats2d], None]]:
     table: Any = model.get_param("E")
-    rows = model.ops.asarray(ids)
+    rows = model.ops.xp.asarray(ids)
 
     def backprop(d_vectors: Floats2d) -> None:
         if model.attrs["settings"].frozen:
@@ -83,7 +83,7 @@ def fill(model: TableModel, vocabulary: Vocabulary, width: int) -> None:
             f"embeddings for {len(table):,}. Use the checkpoint that it came from, or "
             "add pieces with spacy-pieces.EditedLoader.v1."
         )
-    model.set_param("E", model.ops.asarray(table, dtype="float32"))
+    model.set_param("E", model.ops.xp.asarray(table, dtype="float32"))
 
 
 def check_vocabulary(vocabulary: Vocabulary, loader: HFPieceEncoderLoader) -> None:

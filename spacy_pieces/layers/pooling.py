@@ -89,12 +89,12 @@ def pool(
     check_pooling(pooling)
     shape, dtype = vectors.shape, vectors.dtype
     members, lengths = groups.members, groups.lengths
-    filled = None if lengths.all() else ops.asarray(lengths.nonzero()[0])
+    filled = None if lengths.all() else ops.xp.asarray(lengths.nonzero()[0])
     lengths = lengths[lengths > 0]
     if pooling in ("first", "last"):
         places = row_starts(lengths) + (lengths - 1 if pooling == "last" else 0)
         members = members.take(places)
-    rows: Any = ops.asarray(members, dtype="int32")
+    rows: Any = ops.xp.asarray(members, dtype="int32")
     pooled, backprop_reduce = _reduce(ops, vectors.take(rows, axis=0), lengths, pooling)  # type: ignore[attr-defined]
     tokens = pooled
     if filled is not None:
@@ -116,7 +116,7 @@ def _reduce(ops: Ops, members: Any, lengths: Ints, pooling: str) -> tuple[Any, A
     """No group is empty."""
     if len(members) == len(lengths):
         return members, lambda d_pooled: d_pooled
-    counts: Any = ops.asarray(lengths, dtype="int32")
+    counts: Any = ops.xp.asarray(lengths, dtype="int32")
     if pooling == "mean":
         means = ops.reduce_mean(members, counts)
         return means, lambda d_pooled: ops.backprop_reduce_mean(d_pooled, counts)
