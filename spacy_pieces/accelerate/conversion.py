@@ -19,16 +19,16 @@ def accelerate(
     out: str | Path,
     *,
     precision: str = "float32",
-    overwrite: bool = False,
+    force: bool = False,
 ) -> Language:
     """Write a faster copy of a pipeline to `out`, and return it loaded.
 
     source: An installed pipeline's name, or a folder.
-    overwrite: Replace a pipeline that is already at `out`.
+    force: Replace a pipeline that is already at `out`.
     """
     check_cpu_precision(precision)
     folder, out = find_pipeline(source), Path(out).expanduser().resolve()
-    check_destination(folder, out, overwrite)
+    check_destination(folder, out, force)
     config = rewrite_config(read_text(folder / CONFIG), precision)
     out.parent.mkdir(parents=True, exist_ok=True)
     with replacing(out) as draft:

@@ -45,7 +45,7 @@ def _is_pipeline(folder: Path) -> bool:
     return (folder / CONFIG).is_file() and (folder / META).is_file()
 
 
-def check_destination(source: Path, out: Path, overwrite: bool) -> None:
+def check_destination(source: Path, out: Path, force: bool) -> None:
     """Refuse a destination whose writing could harm `source` or unrelated files."""
     if out.is_relative_to(source) or source.is_relative_to(out):
         raise ValueError(
@@ -59,9 +59,9 @@ def check_destination(source: Path, out: Path, overwrite: bool) -> None:
             f"'{out}' exists and is not a pipeline, so it is never replaced. "
             "Choose another name."
         )
-    if not overwrite:
+    if not force:
         raise FileExistsError(
-            f"'{out}' exists. Choose another name, or pass --overwrite to replace it."
+            f"'{out}' exists. Choose another name, or pass --force to replace it."
         )
 
 

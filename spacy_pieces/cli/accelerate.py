@@ -24,8 +24,8 @@ def accelerate_command(
     code: Annotated[
         Path | None, Option(help="A Python file that registers custom components.")
     ] = None,
-    overwrite: Annotated[
-        bool, Option("--overwrite", help="Replace a pipeline that is already at OUT.")
+    force: Annotated[
+        bool, Option("--force", help="Replace a pipeline that is already at OUT.")
     ] = False,
 ) -> None:
     """Make a pipeline built on spacy-curated-transformers or spacy-transformers
@@ -40,7 +40,7 @@ def accelerate_command(
 
     texts = _read_sample(sample, column, limit) if sample else []
     import_code(code)
-    nlp = accelerate(source, out, precision=precision, overwrite=overwrite)
+    nlp = accelerate(source, out, precision=precision, force=force)
     tell(f"✔ Saved the faster pipeline to {out}")
     _tell_if_unused(precision)
     if texts:

@@ -76,9 +76,9 @@ def test_an_existing_pipeline_is_replaced_only_when_asked(source, tmp_path):
     spacy.blank("xx").to_disk(out := tmp_path / "out")
     (out / "old.txt").write_text("old")
     before = contents(out)
-    assert_refused(accelerate(source, out), "--overwrite")
+    assert_refused(accelerate(source, out), "--force")
     assert contents(out) == before
-    assert accelerate(source, out, "--overwrite").exit_code == 0
+    assert accelerate(source, out, "--force").exit_code == 0
     assert contents(out).keys() == contents(source).keys()
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "source"]
 
@@ -87,7 +87,7 @@ def test_other_files_are_never_replaced(source, tmp_path):
     (out := tmp_path / "out").mkdir()
     (out / "notes.txt").write_text("mine")
     for path in (out, out / "notes.txt"):
-        assert_refused(accelerate(source, path, "--overwrite"), "not a pipeline")
+        assert_refused(accelerate(source, path, "--force"), "not a pipeline")
     assert contents(out) == {"notes.txt": b"mine"}
 
 
@@ -95,7 +95,7 @@ def test_other_files_are_never_replaced(source, tmp_path):
 def test_the_source_is_never_written_to(source, tmp_path, out):
     (tmp_path / "link").symlink_to(source)
     before = contents(source)
-    assert_refused(accelerate(source, tmp_path / out, "--overwrite"), "overlaps")
+    assert_refused(accelerate(source, tmp_path / out, "--force"), "overlaps")
     assert contents(source) == before
 
 
@@ -104,7 +104,7 @@ def test_a_failure_leaves_the_old_output(source, tmp_path):
     before = contents(out)
     weights = source / "transformer" / "model"
     weights.write_bytes(weights.read_bytes()[:500])
-    assert_refused(accelerate(source, out, "--overwrite"), "doesn't load")
+    assert_refused(accelerate(source, out, "--force"), "doesn't load")
     assert contents(out) == before
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "source"]
 
