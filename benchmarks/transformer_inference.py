@@ -50,15 +50,16 @@ def workloads(arguments: argparse.Namespace) -> dict[str, list[list[str]]]:
 
 def time_workload(pipelines: dict, calls: list[list[str]], repeats: int) -> list[str]:
     """The best of several rounds, in which the systems take turns."""
-    n_words = sum(len(pipelines[PEER].make_doc(t)) for texts in calls for t in texts)
+    n_words = sum(
+        len(pipelines["float32"].make_doc(t)) for texts in calls for t in texts
+    )
     speeds = dict.fromkeys(pipelines, 0.0)
     for _ in range(repeats):
         for system, nlp in pipelines.items():
             taken = seconds(lambda texts, nlp=nlp: list(nlp.pipe(texts)), calls)
             speeds[system] = max(speeds[system], n_words / taken)
-    ratios = [
-        f"{speed:,.0f} ({speed / speeds[PEER]:.2f}x)" for speed in speeds.values()
-    ]
+    baseline = next(iter(speeds.values()))
+    ratios = [f"{speed:,.0f} ({speed / baseline:.2f}x)" for speed in speeds.values()]
     return [f"{n_words:,}", *ratios]
 
 
@@ -100,11 +101,11 @@ def main() -> None:
     options.add_argument(
         "tasks", nargs="+", choices=["docs", "sentences", "long", "agreement"]
     )
+    options.add_argument("--no-peer", action="store_true")
     arguments = options.parse_args()
     calls = workloads(arguments)
-    pipelines = {
-        system: make_pipeline(arguments.name, system) for system in (PEER, *PRECISIONS)
-    }
+    systems = PRECISIONS if arguments.no_peer else (PEER, *PRECISIONS)
+    pipelines = {system: make_pipeline(arguments.name, system) for system in systems}
     for nlp in pipelines.values():
         nlp("The first call packs the weights.")
     print_header("input", "words", *pipelines)

@@ -1,10 +1,12 @@
 """A fine-tuned MiniLM tagger: Transformer.v1 beside spacy-transformers.
 
-Both get the same batches, optimizer, schedule and seeds, and their default windows.
+Both get the same batches, optimizers, schedule and seeds, and their default windows.
+The runs are short, so the tagger's own layer gets a higher rate than the transformer.
 """
 
 import argparse
 import random
+from functools import cache
 from pathlib import Path
 from statistics import mean
 
@@ -26,10 +28,15 @@ TREEBANKS = {
 }
 
 
+@cache
+def read_docs(path: Path) -> list[Doc]:
+    return list(conllu_to_docs(path.read_text("utf-8"), n_sents=4, no_print=True))
+
+
 def read_examples(path: Path, nlp: spacy.Language) -> list[Example]:
     """Docs of four sentences with the treebank's tokens, tagged with their UPOS."""
     examples = []
-    for doc in conllu_to_docs(path.read_text("utf-8"), n_sents=4, no_print=True):
+    for doc in read_docs(path):
         words, spaces = [t.text for t in doc], [bool(t.whitespace_) for t in doc]
         gold = Doc(nlp.vocab, words, spaces, tags=[token.pos_ for token in doc])
         examples.append(Example(Doc(nlp.vocab, words, spaces), gold))
@@ -77,12 +84,16 @@ def train(arguments: argparse.Namespace, system: str, seed: int) -> tuple[float,
     examples = read_examples(arguments.ud / f"{treebank}-ud-dev.conllu", nlp)
     nlp.initialize(lambda: examples)
     steps = arguments.steps
-    schedule = warmup_linear(arguments.rate, steps // 10, steps)
-    optimizer = Adam(schedule, L2=0.01, grad_clip=1.0, use_averages=False)
+    optimizers = [
+        Adam(warmup_linear(rate, steps // 10, steps), L2=0.01, use_averages=False)
+        for rate in (arguments.rate, arguments.tagger_rate)
+    ]
 
     def update(batch: list[Example]) -> None:
-        nlp.update(batch, sgd=optimizer)
-        optimizer.step_schedules()
+        nlp.update(batch, sgd=False)
+        for (_, component), optimizer in zip(nlp.pipeline, optimizers, strict=True):
+            component.finish_update(optimizer)
+            optimizer.step_schedules()
 
     batches = make_batches(examples, arguments.words, steps, seed)
     n_words = sum(len(example) for batch in batches for example in batch)
@@ -90,6 +101,7 @@ def train(arguments: argparse.Namespace, system: str, seed: int) -> tuple[float,
     if arguments.speed_only:
         return speed, float("nan")
     test = read_examples(arguments.ud / f"{treebank}-ud-test.conllu", nlp)
+    test = random.Random(0).sample(test, min(arguments.test_docs, len(test)))
     return speed, 100 * nlp.evaluate(test, batch_size=32)["tag_acc"]
 
 
@@ -98,9 +110,11 @@ def main() -> None:
     options.add_argument("lang", choices=TREEBANKS)
     options.add_argument("--systems", nargs="+", default=[PEER, "context", "mixed"])
     options.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    options.add_argument("--steps", type=int, default=60)
-    options.add_argument("--words", type=int, default=500, help="in a batch")
-    options.add_argument("--rate", type=float, default=5e-4)
+    options.add_argument("--steps", type=int, default=30)
+    options.add_argument("--words", type=int, default=300, help="in a batch")
+    options.add_argument("--rate", type=float, default=2e-4)
+    options.add_argument("--tagger-rate", type=float, default=2e-2)
+    options.add_argument("--test-docs", type=int, default=75)
     options.add_argument("--speed-only", action="store_true")
     arguments = options.parse_args()
     print_header("system", "words a second", "accuracy by seed", "mean")

@@ -102,12 +102,12 @@ class Overlaps:
     """Averages each piece's vectors over the windows that hold it."""
 
     def __init__(self, ops: Ops, batches: list[Windows], n_pieces: int) -> None:
-        rows = [batch.rows for batch in batches]
+        rows: list[Any] = [batch.rows for batch in batches]
         counts = np.bincount(
             np.concatenate([*rows, np.zeros(0, np.intp)]), None, n_pieces
         )
         self._ops = ops
-        self._rows: list[Any] = [ops.asarray(part, dtype="int32") for part in rows]
+        self._rows = [ops.asarray(part, dtype="int32") for part in rows]
         self._shares = ops.asarray2f(1 / np.maximum(counts, 1, dtype="f")[:, None])
 
     def merge(self, vectors: Iterable[Any], width: int) -> Floats2d:

@@ -9,6 +9,7 @@ from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..encoders import Encoded, get_encoder, get_vocabulary
+from ..encoders.model import find_encoder
 from ..layers.pooling import encode_groups, pool
 from ..layers.windows import Windows, plan_windows
 from ..loaders import HFPieceEncoderLoader
@@ -33,9 +34,7 @@ def init(model: TransformerModel, X: Any = None, Y: Any = None) -> None:
     if shim.is_loaded:
         return
     encoder.initialize(X=X)
-    try:
-        get_encoder(encoder)
-    except ValueError:  # it has no loader
+    if find_encoder(encoder) is None:  # it has no loader
         name, revision = shim.settings.name, shim.settings.revision
         HFPieceEncoderLoader(name=name, revision=revision)(encoder)
     shim.load_checkpoint(get_vocabulary(encoder))

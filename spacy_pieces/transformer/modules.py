@@ -13,10 +13,10 @@ import torch
 from ..checkpoints import checkpoint_folder
 from ..files import read_json_object, refuse_lfs_pointer
 
-# In order of preference. A pickle is opened with `weights_only`, which runs no code.
 _WEIGHT_FILES = (
-    ("model.safetensors", "model-*.safetensors", "model.safetensors.index.json"),
-    ("pytorch_model.bin", "pytorch_model-*.bin", "pytorch_model.bin.index.json"),
+    "model.safetensors",
+    "model-*.safetensors",
+    "model.safetensors.index.json",
 )
 # With these, a config could have `transformers` fetch code or open other files.
 _UNTRUSTED = ("attn_implementation", "experts_implementation", "transformers_weights")
@@ -45,15 +45,15 @@ def load_module(name: str | Path, revision: str, config: Any) -> Any:
                 folder,
                 config=config,
                 dtype=torch.float32,
-                weights_only=True,
+                use_safetensors=True,
                 ignore_mismatched_sizes=True,
                 output_loading_info=True,
                 **arguments,
             )
-    except Exception as error:  # each file format fails in its own way
+    except Exception as error:  # safetensors and the shard index fail in many ways
         raise ValueError(
             f"The weights of '{name}' could not be read ({type(error).__name__}). They "
-            "are cut off, or hold more than tensors. Download them again."
+            "are cut off or damaged. Download them again."
         ) from error
     lacking = [*report["missing_keys"], *(row[0] for row in report["mismatched_keys"])]
     if lacking := sorted(key for key in lacking if not key.startswith("pooler.")):
@@ -154,17 +154,30 @@ def _module_class(config: Any) -> tuple[Any, dict[str, bool]]:
 
 
 def _weights_folder(name: str | Path, revision: str) -> Path:
-    for patterns in _WEIGHT_FILES:
-        folder = checkpoint_folder(name, revision, patterns)
-        files = [path for pattern in patterns for path in folder.glob(pattern)]
-        for path in files:
-            refuse_lfs_pointer(path)
-        if files:
-            return folder
-    raise FileNotFoundError(
-        f"The checkpoint '{name}' has no weights: no model.safetensors and no "
-        "pytorch_model.bin. Name a checkpoint that has them, or download it again."
-    )
+    folder = checkpoint_folder(name, revision, _WEIGHT_FILES)
+    files = [path for pattern in _WEIGHT_FILES for path in folder.glob(pattern)]
+    if not files:
+        raise FileNotFoundError(
+            f"The checkpoint '{name}' has no model.safetensors. spacy-pieces never "
+            "opens a pytorch_model.bin, because a pickle can run code. If the hub has "
+            'a conversion in a pull request, set revision = "refs/pr/N". If you trust '
+            "the checkpoint, convert it once with "
+            "`AutoModel.from_pretrained(name).save_pretrained(folder)`."
+        )
+    for path in files:
+        refuse_lfs_pointer(path)
+    _check_index(folder / _WEIGHT_FILES[-1])
+    return folder
+
+
+def _check_index(path: Path) -> None:
+    """`transformers` goes by a shard's suffix, and would unpickle any other kind."""
+    shards = read_json_object(path).get("weight_map", {}) if path.exists() else {}
+    if strays := [one for one in shards.values() if not one.endswith(".safetensors")]:
+        raise ValueError(
+            f"'{path}' lists {strays[0]}, which is not a safetensors file. "
+            "spacy-pieces opens no other kind of weights."
+        )
 
 
 @contextmanager

@@ -1,6 +1,5 @@
 import json
 import shutil
-from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
@@ -108,15 +107,15 @@ def test_missing_encoder_weights_are_an_error(folder):
         build(str(folder))
 
 
-def test_pickled_weights_may_hold_only_tensors(bert, folder):
+def test_pickled_weights_are_never_opened(folder):
     weights = safetensors.torch.load((folder / "model.safetensors").read_bytes())
     (folder / "model.safetensors").unlink()
-    with pytest.raises(FileNotFoundError, match="has no weights"):
-        build(str(folder))
     torch.save(weights, folder / "pytorch_model.bin")
-    assert np.array_equal(vectors(build(str(folder))), vectors(build(bert)))
-    torch.save({**weights, "object": Fraction(1, 2)}, folder / "pytorch_model.bin")
-    with pytest.raises(ValueError, match="hold more than tensors"):
+    with pytest.raises(FileNotFoundError, match=r"pickle can run code.*refs/pr/N"):
+        build(str(folder))
+    index = {"metadata": {}, "weight_map": dict.fromkeys(weights, "pytorch_model.bin")}
+    (folder / "model.safetensors.index.json").write_text(json.dumps(index))
+    with pytest.raises(ValueError, match="not a safetensors file"):
         build(str(folder))
 
 
