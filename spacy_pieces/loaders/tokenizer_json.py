@@ -64,7 +64,7 @@ def check_ids(vocab: Any, path: str | Path) -> None:
     for piece, id_ in vocab.items():
         if type(id_) is not int or not 0 <= id_ < MAX_ID:
             raise ValueError(
-                f"'{path}' gives {piece!r} the id {str(id_)[:40]}, not a whole number "
+                f"'{path}' gives {piece!r} the id {id_!r:.40}, not a whole number "
                 f"from 0 to {MAX_ID:,}. Check that it is the right file."
             )
     if len(set(vocab.values())) < len(vocab) or not vocab:
