@@ -32,18 +32,16 @@ class Log(logging.Handler):
 
     def __init__(self):
         super().__init__()
-        self.skipped, self._splitting = set(), None
+        self.skipped, self._current = set(), None
+
+    def follow(self, words):
+        for word in words:
+            self._current = word
+            yield word
 
     def emit(self, record):
-        message = record.getMessage()
-        if found := re.match(
-            r"Token '(.*)' was (split|empty|already|removed)", message
-        ):
-            self._splitting = found[1]
-            if found[2] != "split":
-                self.skipped.add(found[1])
-        elif message.startswith("Normalized added token"):
-            self.skipped.add(self._splitting)
+        if re.search(r"was (empty|already|removed|in the added)", record.getMessage()):
+            self.skipped.add(self._current)
 
 
 def main():
@@ -66,7 +64,7 @@ def main():
         edited, report = edit_vocabulary(base, add=words, remove_regex=UNUSED)
         edited.encode(["ready"])
         between = time.perf_counter()
-        _, model = _prepare_tokenizer(tokenizer, words, re.compile(UNUSED))
+        _, model = _prepare_tokenizer(tokenizer, log.follow(words), re.compile(UNUSED))
         model.to_tokenizer().encode("ready")
         times = f"{time.perf_counter() - between:.2f}", f"{between - started:.2f}"
         differing = sorted(log.skipped ^ {word for word, _ in report.skipped})

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import count
 from typing import Any
 
 from ..vocabularies import Vocabulary
@@ -32,6 +33,16 @@ def can_append(vocabulary: Any, words: Mapping[str, Spelling]) -> dict[str, Spel
     else:
         takes_words = isinstance(vocabulary, ListedVocabulary)
     return {word: s for word, s in words.items() if takes_words and s.n_parts == 1}
+
+
+def is_dormant(vocabulary: Vocabulary, spelt: Spelling) -> bool:
+    """Whether a listed piece is one that no text gets, such as BERT's `...`."""
+    return (
+        vocabulary.kind == "wordpiece"
+        and spelt.n_parts > 1
+        and not spelt.piece.startswith("##")
+        and vocabulary.encode([spelt.text])[1][0] > 1
+    )
 
 
 def _match_flags(vocabulary: Any, piece: str) -> dict[str, bool]:
@@ -70,7 +81,12 @@ def append_pieces(vocabulary: Any, pieces: list[str]) -> Vocabulary:
 
 
 def _append_to_spec(vocabulary: Any, pieces: list[str]) -> Any:
-    spec, numbered = vocabulary._parsed, list(enumerate(pieces, len(vocabulary)))
+    spec, known, new_ids = (
+        vocabulary._parsed,
+        vocabulary.piece_ids,
+        count(len(vocabulary)),
+    )
+    numbered = [(known[p] if p in known else next(new_ids), p) for p in pieces]
     model, added = dict(spec["model"]), spec["added_tokens"]
     if model["type"] == "WordPiece":
         # In the model, a word would also match the start of longer ones.

@@ -14,7 +14,7 @@ from ..vocabularies import Vocabulary
 from ..vocabularies.edited import EditedVocabulary
 from ..vocabularies.whole_words import Spelling, is_spaced, speller, word_pieces
 from . import report as reasons
-from .adding import append_pieces, can_append
+from .adding import append_pieces, can_append, is_dormant
 from .pruning import used_pieces
 from .removing import keep_pieces, needed_pieces
 from .report import EditReport
@@ -56,7 +56,7 @@ def edit_vocabulary(
     inner, words, new_words = _rebuild(vocabulary, kept, new)
     origins = _origins(vocabulary, kept.nonzero()[0], new_words)
     edited = EditedVocabulary(inner=inner, words=words, origins=origins)
-    _finish(report, edited, new, new_words)
+    _finish(report, edited, new)
     return edited, report
 
 
@@ -113,21 +113,25 @@ def _choose_words(
 ) -> dict[str, Spelling]:
     """The words to add. One that is already there is marked as kept."""
     spell, known = speller(vocabulary), vocabulary.piece_ids
-    spellings = list(map(spell, words))
+    control = {vocabulary.pieces[id_] for id_ in vocabulary.control_ids}
     new: dict[str, Spelling] = {}
     pieces: set[str] = set()
-    for word, spelt in zip(words, spellings, strict=True):
-        text, piece, n_parts = spelt
+    for word in words:
+        text, piece, n_parts = spelt = spell(word)
+        if text and piece in known:
+            kept[known[piece]] = True
         if not text:
             reason = reasons.EMPTY
         elif pattern and (pattern.match(text) or pattern.match(piece)):
             reason = reasons.MATCHES_PATTERN
-        elif (id_ := known.get(piece, known.get(word))) is not None and (
-            piece in known or id_ in vocabulary.control_ids
-        ):
-            reason, kept[id_] = reasons.PRESENT, True
         elif piece in pieces:
             reason = reasons.REPEATED
+        elif (
+            word in control
+            or piece in control
+            or (piece in known and not is_dormant(vocabulary, spelt))
+        ):
+            reason = reasons.PRESENT
         elif n_parts > 1 and _drops_part(vocabulary, text):
             reason = reasons.DROPPED_PART
         else:
@@ -166,9 +170,10 @@ def _rebuild(
     rest = [word for word in new if word not in inside]
     if not kept[: len(inner)].all():
         inner = keep_pieces(inner, kept[: len(inner)])
+    appended = [w for w, spelt in inside.items() if spelt.piece not in inner.piece_ids]
     if inside:
         inner = append_pieces(inner, [spelt.piece for spelt in inside.values()])
-    return inner, words + rest, [*inside, *rest]
+    return inner, words + rest, appended + rest
 
 
 def _origins(vocabulary: Vocabulary, kept_ids: Ints, words: list[str]) -> list[bytes]:
@@ -185,12 +190,9 @@ def _origins(vocabulary: Vocabulary, kept_ids: Ints, words: list[str]) -> list[b
     return [ids.astype("<i4").tobytes(), counts.astype("<i4").tobytes()]
 
 
-def _finish(
-    report: EditReport, edited: Vocabulary, new: dict[str, Spelling], order: list[str]
-) -> None:
+def _finish(report: EditReport, edited: Vocabulary, new: dict[str, Spelling]) -> None:
     report.size_after = len(edited)
-    ids = dict(zip(order, range(len(edited) - len(order), len(edited)), strict=True))
-    report.added = {word: ids[word] for word in new}
+    report.added = {word: edited.piece_ids[spelt.piece] for word, spelt in new.items()}
     report.multiword = [word for word, spelt in new.items() if spelt.n_parts > 1]
     if report.multiword:
         report.notes.append(

@@ -197,6 +197,15 @@ def test_a_word_in_two_scripts_matches_in_any_case():
     assert "a股" not in pieces(new, "aa股")
 
 
+def test_a_listed_piece_that_no_text_gets_is_put_to_use():
+    base = vocabulary(BERT_UNCASED)
+    new, report = edit_vocabulary(base, add=["...", "spacy"])
+    assert report.added == {"...": base.piece_ids["..."], "spacy": len(base)}
+    assert pieces(new, "so ... spacy") == ["so", "...", "spacy"]
+    assert len(new.origins.counts) == len(new) == len(base) + 1
+    assert not edit_vocabulary(new, add=["..."])[1].added
+
+
 def test_words_map_to_ids_with_markers():
     new, report = with_new_york(BERT)
     found = encode_words(new, ["##ing", "New York", "spacy", "a b", "", "[SEP]"])
