@@ -183,7 +183,7 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
             return "sentencepiece"
         if hasattr(self._tokenizer, "wordpiece_tokenizer"):
             return "wordpiece"
-        single = all(len(piece) == 1 or piece[:1] == "<" for piece in ordinary)
+        single = all(len(piece) == 1 or piece[:1] in "<[" for piece in ordinary)
         return "char" if single else "bpe"
 
 
