@@ -20,7 +20,7 @@ class EditedLoader(Loader):
     """base: The loader of the vocabulary to edit.
 
     The other arguments are those of `editing.edit_vocabulary`. The report goes to
-    spaCy's log, which `spacy train` prints.
+    spaCy's log, as a warning if anything did not go as asked or has a note.
     """
 
     base: Any
@@ -44,5 +44,7 @@ class EditedLoader(Loader):
             prune=self.prune,
             prune_exact=self.prune_exact,
         )
-        _LOG.info("Edited the vocabulary.\n%s", report)
+        surprising = report.skipped or report.protected or report.notes
+        level = logging.WARNING if surprising else logging.INFO
+        _LOG.log(level, "Edited the vocabulary.\n%s", report)
         return vocabulary

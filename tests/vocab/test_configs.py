@@ -6,7 +6,7 @@ import spacy
 from thinc.api import Config
 
 from spacy_pieces import get_vocabulary
-from spacy_pieces.loaders import EditedLoader
+from spacy_pieces.loaders import EditedLoader, TrainedLoader
 
 from .kinds import CORPUS
 
@@ -48,6 +48,12 @@ def test_word_settings_need_a_loader_that_trains():
         pipeline("WordEncoder", loader=loader("SavedLoader", path="x"), lower=False)
     with pytest.raises(TypeError, match="not a spacy-pieces loader"):
         EditedLoader(base="bert-base-cased").load()
+
+
+def test_the_loader_logs_skipped_words(corpus, caplog):
+    base = TrainedLoader(corpus=corpus, kind="word")
+    EditedLoader(base=base, add=["zebra", "The"]).load()
+    assert "Skipped (already in the vocabulary): 1 ('The')" in caplog.text
 
 
 def test_a_dollar_stays_one_dollar(corpus, tmp_path):
