@@ -107,7 +107,7 @@ class Overlaps:
             np.concatenate([*rows, np.zeros(0, np.intp)]), None, n_pieces
         )
         self._ops = ops
-        self._rows = [ops.asarray(part, dtype="int32") for part in rows]
+        self._rows: list[Any] = [ops.asarray(part, dtype="int32") for part in rows]
         self._shares = ops.asarray2f(1 / np.maximum(counts, 1, dtype="f")[:, None])
 
     def merge(self, vectors: Iterable[Any], width: int) -> Floats2d:
