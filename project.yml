@@ -124,7 +124,7 @@ commands:
   - name: package-cpu
     help: "Build the cpu tagger's wheel, under packages/."
     script:
-      - "python -m spacy package training/${vars.treebank}-cpu/model-last packages --name ${vars.treebank}_cpu --version ${vars.version} --build wheel --force"
+      - "python -m spacy package training/${vars.treebank}-cpu/model-last packages --name cpu_${vars.treebank} --version ${vars.version} --build wheel --force"
     deps:
       - "training/${vars.treebank}-cpu/model-last"
     no_skip: true
@@ -153,7 +153,7 @@ commands:
   - name: package-transformer
     help: "Build the transformer tagger's wheel, under packages/."
     script:
-      - "python -m spacy package training/${vars.treebank}-transformer/model-last packages --name ${vars.treebank}_transformer --version ${vars.version} --build wheel --force"
+      - "python -m spacy package training/${vars.treebank}-transformer/model-last packages --name transformer_${vars.treebank} --version ${vars.version} --build wheel --force"
     deps:
       - "training/${vars.treebank}-transformer/model-last"
     no_skip: true
