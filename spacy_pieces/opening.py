@@ -12,9 +12,9 @@ from thinc.api import Model
 from . import loaders
 from .encoders import Encoder, get_encoder
 from .files import read_json_object, read_lines
-from .loaders.roles import BRACKETED
 from .tokenizing import TokenRules
 from .vocabularies import Vocabulary
+from .vocabularies.roles import BRACKETED
 
 FILE_SUFFIXES = (".pieces", ".json", ".txt", ".model", ".spm", ".parquet")
 

@@ -9,7 +9,7 @@ from tokenizers import normalizers as norm
 from tokenizers import pre_tokenizers as pre
 
 from spacy_pieces.encoders import Encoder
-from spacy_pieces.loaders.tokenizer_json import from_tokenizer
+from spacy_pieces.vocabularies.converting import from_tokenizer
 
 from .helpers import FRAGMENTS, docs, ids_of, make_doc, piece_spans, token_pieces
 

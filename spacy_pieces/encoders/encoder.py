@@ -11,6 +11,7 @@ import numpy as np
 from thinc.api import Ragged
 
 from ..ragged import Ints
+from ..settings import check_choice
 from ..vocabularies import Vocabulary
 from .batch import Batch, Tokens
 from .cache import Cache
@@ -20,8 +21,7 @@ _NO_SPANS = np.zeros((0, 2), dtype=np.int32)
 
 
 def check_mode(mode: str) -> None:
-    if mode not in MODES:
-        raise ValueError(f"Unknown mode {mode!r}. Choose one of: {', '.join(MODES)}.")
+    check_choice("mode", mode, MODES)
 
 
 class Encoded(NamedTuple):

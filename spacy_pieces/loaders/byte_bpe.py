@@ -7,9 +7,10 @@ from pathlib import Path
 from ..files import read_json_object, read_lines
 from ..registry import model_loaders
 from ..vocabularies import Vocabulary
+from ..vocabularies.converting import add_control_pieces, from_tokenizer
+from ..vocabularies.roles import BRACKETED, find_roles
 from .base import Loader
-from .roles import BRACKETED, find_roles
-from .tokenizer_json import add_control_pieces, check_ids, from_tokenizer
+from .tokenizer_json import check_ids
 
 
 def read_merges(path: str | Path, vocab: Mapping[str, int]) -> list[tuple[str, str]]:

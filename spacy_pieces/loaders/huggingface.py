@@ -11,6 +11,7 @@ from ..checkpoints import checkpoint_folder, is_folder
 from ..files import check_file, read_json_object, read_text
 from ..registry import model_loaders
 from ..vocabularies import Vocabulary
+from ..vocabularies.converting import from_tokenizer
 from ..vocabularies.python_tokenizer import (
     PythonTokenizerVocabulary,
     max_length_of,
@@ -21,7 +22,7 @@ from .base import Loader
 from .byte_bpe import ByteBpeLoader, read_merges
 from .piece_lists import WordpieceLoader, read_pieces, shadowed_pieces
 from .sentencepiece_model import SentencepieceLoader
-from .tokenizer_json import TokenizerJsonLoader, from_tokenizer
+from .tokenizer_json import TokenizerJsonLoader
 
 _MODELS = ("*.model", "*.spm")
 _VOCABULARIES = (

@@ -9,9 +9,9 @@ from ..files import read_json_object, read_lines
 from ..registry import model_loaders
 from ..vocabularies import Vocabulary
 from ..vocabularies.chars import CharVocabulary
+from ..vocabularies.converting import add_control_pieces, from_tokenizer
+from ..vocabularies.roles import BRACKETED, find_roles
 from .base import Loader
-from .roles import BRACKETED, find_roles
-from .tokenizer_json import add_control_pieces, from_tokenizer
 
 _FORMS = ("NFC", "NFD", "NFKC", "NFKD", None)
 

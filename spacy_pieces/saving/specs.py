@@ -7,8 +7,8 @@ from typing import Any
 
 from tokenizers import Regex, Tokenizer, decoders, models, normalizers, pre_tokenizers
 
-from ..loaders.tokenizer_json import add_control_pieces
 from ..vocabularies import units
+from ..vocabularies.converting import add_control_pieces
 from ..vocabularies.listed import ListedVocabulary
 from ..vocabularies.spec import Spec
 

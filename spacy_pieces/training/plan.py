@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from ..loaders.roles import find_roles
+from ..vocabularies.roles import find_roles
 
 
 @dataclass(frozen=True)

@@ -16,8 +16,8 @@ from tokenizers import (
     trainers,
 )
 
-from ..loaders.tokenizer_json import add_control_pieces, from_tokenizer
 from ..vocabularies import Vocabulary
+from ..vocabularies.converting import add_control_pieces, from_tokenizer
 from ..vocabularies.spec import build
 from .plan import Plan, no_pieces_error
 

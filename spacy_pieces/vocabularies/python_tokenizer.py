@@ -1,5 +1,6 @@
 """A `transformers` tokenizer written in Python, such as Japanese BERT's."""
 
+import logging
 import re
 import tempfile
 from collections.abc import Mapping, Sequence
@@ -28,7 +29,13 @@ _LONG_RUN = re.compile(r"(?<![^\w\s])(?<![ﾞﾟ])(?:[^\w\s]|[ﾞﾟ]){4096}")
 
 def open_tokenizer(source: str, **options: Any) -> Any:
     """`AutoTokenizer.from_pretrained`, with no remote code."""
-    from transformers import AutoTokenizer
+    # Its notice that torch is missing would mislead: a tokenizer needs none.
+    logger = logging.getLogger("transformers")
+    logger.addFilter(_is_not_about_torch)
+    try:
+        from transformers import AutoTokenizer
+    finally:
+        logger.removeFilter(_is_not_about_torch)
 
     try:
         return AutoTokenizer.from_pretrained(source, trust_remote_code=False, **options)
@@ -38,6 +45,10 @@ def open_tokenizer(source: str, **options: Any) -> Any:
         if missing in _JAPANESE_MODULES:
             require(missing, extra="ja", needed_by="This checkpoint's tokenizer")
         raise
+
+
+def _is_not_about_torch(record: logging.LogRecord) -> bool:
+    return "PyTorch was not found" not in record.getMessage()
 
 
 def roles_of(tokenizer: Any) -> dict[str, int]:
