@@ -33,6 +33,7 @@ def model_for(name, **settings):
         (ck.BERT, "context", ["(", "km", ")"], "( | km | )"),
         (ck.BERT_UNCASED, "context", ["5", "\xad", "km"], "5 |  | ##km"),
         (ck.BERT, "context", ["5", "\n", "km"], "5 |  | km"),
+        (ck.BERT, "text", ["5", "\r\n", " ", "km", "\n"], "5 |  |  | km | "),
         (ck.BERT, "context", ["do", "n't"], "do | ##n ' t"),
         (ck.BERT, "text", ["do", "n't"], "don | ' t"),
         (ck.BERT_CHINESE, "context", ["中国人"], "中 国 人"),

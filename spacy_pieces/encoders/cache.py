@@ -15,8 +15,16 @@ from ..ragged import Bools, Ints, ranges, row_starts
 from ..vocabularies import Start, Vocabulary
 from .alignment import Runs
 from .batch import CLOSING, OPENING, Batch
-from .entries import CROSSED, TIED_LEFT, TIED_RIGHT, WORD_END, WORD_START, EntryMaker
-from .table import Entries, Table
+from .entries import (
+    CROSSED,
+    SEPARATOR,
+    TIED_LEFT,
+    TIED_RIGHT,
+    WORD_END,
+    WORD_START,
+    EntryMaker,
+)
+from .table import MISSING, Entries, Table
 
 # Words segmented ahead of time, when a vocabulary is loaded.
 PRELOADED_WORDS = 100_000
@@ -38,6 +46,7 @@ class Cache:
         self._salts = _SALTS[[Start.SPACED] * len(Start)] if mode == "token" else _SALTS
         self._ties_glued = mode == "text" or not vocabulary.splits_at_tokens
         self._ties_all = self._ties_glued and not vocabulary.splits_at_spaces
+        self._has_separators = mode != "token" and vocabulary.drops_gaps
         self._add_markers(vocabulary)
         if preload:
             self._preload(vocabulary)
@@ -47,17 +56,37 @@ class Cache:
         keys = self._salts.take(batch.starts)
         keys += batch.hashes
         rows, missing = self.table.find(keys)
+        if len(missing) and self._has_separators:
+            # First, so that no token after a newline is segmented as if glued.
+            self._restart_after_separators(batch, keys, rows)
+            missing = (rows == MISSING).nonzero()[0]
         if len(missing):
             rows[missing] = self._add_tokens(
                 batch, missing, keys.take(missing), batch.starts.take(missing)
             )
         if self._mode == "token":
             return rows
-        flags = self.table.flags.take(rows)
-        flagged = (flags & _SECOND_LOOK).nonzero()[0]
+        flags, flagged = self._flags(rows)
+        if len(flagged) and np.count_nonzero(flags.take(flagged) == SEPARATOR):
+            self._restart_after_separators(batch, keys, rows)
+            flags, flagged = self._flags(rows)
+            flagged = flagged[flags.take(flagged) != SEPARATOR]
         if len(flagged) or self._ties_glued:
             self._look_again(batch, keys, rows, flags, flagged)
         return rows
+
+    def _flags(self, rows: Ints) -> tuple[np.ndarray, Ints]:
+        """Every token's flags, and the tokens that need a second look."""
+        flags = self.table.flags.take(rows)
+        return flags, (flags & _SECOND_LOOK).nonzero()[0]
+
+    def _restart_after_separators(self, batch: Batch, keys: Ints, rows: Ints) -> None:
+        after = (self.table.flags.take(rows) == SEPARATOR).nonzero()[0] + 1
+        glued = batch.starts[after] == Start.GLUED
+        after = after[glued & (batch.hashes[after] != CLOSING)]
+        if len(after):
+            batch.starts[after] = Start.SPACED
+            self._restart(batch, keys, rows, after, Start.SPACED)
 
     def _look_again(
         self, batch: Batch, keys: Ints, rows: Ints, flags: np.ndarray, flagged: Ints

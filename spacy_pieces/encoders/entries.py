@@ -6,6 +6,7 @@ import numpy as np
 
 from ..ragged import Bools, Ints
 from ..vocabularies import Start, Vocabulary
+from ..vocabularies.base import GAP
 from .alignment import Runs, align
 from .table import Entries
 
@@ -14,7 +15,8 @@ WORD_END = 1  # a word may go on after it
 WORD_START = 2  # it is glued, and may go on with a word
 TIED_LEFT = 4  # it must be segmented together with the token before
 TIED_RIGHT = 8  # or with the token after
-CROSSED = 16  # in a run: a piece covers it and another token
+SEPARATOR = 16  # it is whitespace that only parts its neighbours, as a space does
+CROSSED = 32  # in a run: a piece covers it and another token
 
 
 class EntryMaker:
@@ -45,6 +47,10 @@ class EntryMaker:
         flags = tied_left * np.uint8(TIED_LEFT) | tied_right * np.uint8(TIED_RIGHT)
         if self._vocabulary.marks_continuation:
             flags |= self._word_flags(texts, reach, ink_edges, starts == Start.GLUED)
+        if self._vocabulary.drops_gaps:
+            for index in (lengths == 0).nonzero()[0].tolist():
+                if not texts[index].strip(GAP):
+                    flags[index] = SEPARATOR
         return Entries(ids, spans, lengths, flags)
 
     def _word_flags(

@@ -15,6 +15,7 @@ from . import storage
 # it would in the middle of a text. Two Linear B letters: normalisers leave them
 # alone, and no text has them in this order.
 ANCHOR = "\U000100fa\U0001005d"
+GAP = " \t\r\n"
 
 
 class Start(IntEnum):
@@ -94,6 +95,11 @@ class Vocabulary(ABC):
     @property
     def splits_at_tokens(self) -> bool:
         """Whether cutting a text between two of its pieces leaves them alone."""
+        return False
+
+    @property
+    def drops_gaps(self) -> bool:
+        """Whether any run of `GAP` characters has no piece, and reads as one space."""
         return False
 
     @property

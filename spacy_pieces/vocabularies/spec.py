@@ -9,6 +9,15 @@ from tokenizers import Tokenizer
 Spec = dict[str, Any]
 
 
+def parse(text: str) -> Spec:
+    """With pairs as tuples, which the garbage collector need not walk again."""
+    spec: Spec = json.loads(text)
+    for name in ("vocab", "merges"):
+        if isinstance(pairs := spec["model"].get(name), list):
+            spec["model"][name] = list(map(tuple, pairs))
+    return spec
+
+
 def steps(stage: Spec | None) -> Iterator[Spec]:
     """The steps of a normaliser, pre-tokenizer or decoder, with sequences opened."""
     if stage and stage["type"] == "Sequence":

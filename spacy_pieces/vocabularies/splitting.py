@@ -2,7 +2,7 @@
 
 from itertools import product
 
-from .base import ANCHOR
+from .base import ANCHOR, GAP
 from .spec import Spec, build_frame, model_pieces, steps
 
 _SAMPLES = ("ab", "12", ",", "中")
@@ -42,6 +42,13 @@ class Splitting:
         """Whether a word may go on into `character`, and on from it."""
         before, after = self.words("a" + character), self.words(character + "a")
         return before[:1] != ["a"] or len(before) == 1, after[-1:] != ["a"]
+
+    def drops_gaps(self) -> bool:
+        sides = list(product(("", "ab"), repeat=2))
+        return self.same_at_start(" ") and all(
+            self.words(left + gap + right) == self.words(f"{left} {right}".strip())
+            for (left, right), gap in product(sides, [*GAP, GAP * 2])
+        )
 
     def splits_at_tokens(self) -> bool:
         model = self._spec["model"]

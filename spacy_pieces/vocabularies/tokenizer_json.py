@@ -1,6 +1,5 @@
 """BPE, WordPiece, Unigram and word vocabularies, segmented by `tokenizers`."""
 
-import json
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
@@ -9,7 +8,7 @@ from tokenizers import models, pre_tokenizers
 
 from ..ragged import Ints
 from . import spec as specs
-from .base import ANCHOR, Segments, Start, Vocabulary
+from .base import ANCHOR, GAP, Segments, Start, Vocabulary
 from .direct import DirectSegmenter
 from .segmenter import Segmenter
 from .splitting import Splitting
@@ -36,7 +35,7 @@ class TokenizersVocabulary(Vocabulary):
         self.spec = spec
         self.max_length = max_length
         self._shadowed = shadowed
-        self._parsed = parsed = json.loads(spec)
+        self._parsed = parsed = specs.parse(spec)
         self._splitting = Splitting(parsed)
         self.kind = specs.kind(parsed)
         self.opening, self.closing = specs.markers(parsed)
@@ -85,6 +84,14 @@ class TokenizersVocabulary(Vocabulary):
     @cached_property
     def splits_at_tokens(self) -> bool:
         return self._splitting.splits_at_tokens()
+
+    @cached_property
+    def drops_gaps(self) -> bool:
+        return (
+            self.splits_at_spaces
+            and self._splitting.drops_gaps()
+            and all(set(GAP).isdisjoint(token["content"]) for token in self._added)
+        )
 
     @property
     def added_ids(self) -> Collection[int]:
