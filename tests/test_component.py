@@ -104,16 +104,17 @@ def test_a_package_and_a_docbin_open_offline_in_a_new_process(nlp, tmp_path):
     nlp.to_disk(tmp_path / "saved")
     package(tmp_path / "saved", tmp_path, create_sdist=False, silent=True)
     code = f"""
-import json, sys, spacy
+import json, spacy
 vocab = spacy.blank("en").vocab
 (stored,) = spacy.tokens.DocBin().from_disk("docs.spacy").get_docs(vocab)
 from_docbin = stored._.pieces
-sys.path.insert(0, "en_pipeline-0.0.0")
-import en_pipeline
-nlp = en_pipeline.load()
-print(json.dumps([from_docbin, nlp({TEXT!r})._.pieces, nlp.meta["requirements"]]))
+nlp = spacy.load("en_pipeline-0.0.0/en_pipeline/en_pipeline-0.0.0")
+print(json.dumps([from_docbin, nlp({TEXT!r})._.pieces]))
 """
-    stored, packaged, requirements = json.loads(run_offline(code, tmp_path))
+    stored, packaged = json.loads(run_offline(code, tmp_path))
+    requirements = srsly.read_json(tmp_path / "en_pipeline-0.0.0/meta.json")[
+        "requirements"
+    ]
     assert stored == packaged == nlp(TEXT)._.pieces
     assert any(
         name.replace("_", "-").startswith("spacy-pieces") for name in requirements
