@@ -10,7 +10,7 @@ from spacy.language import Language
 from thinc.api import Model
 
 from . import loaders
-from .encoders import Encoder, get_encoder
+from .encoders import Encoder, find_encoder
 from .files import read_json_object, read_lines
 from .tokenizing import TokenRules
 from .vocabularies import Vocabulary
@@ -101,11 +101,7 @@ def _load_pipeline(path: Path) -> Language:
 def _from_pipeline(name: str, nlp: Language) -> Opened:
     for _, component in nlp.components:
         model = getattr(component, "model", None)
-        if isinstance(model, Model):
-            try:
-                encoder = get_encoder(model)
-            except ValueError:
-                continue
+        if isinstance(model, Model) and (encoder := find_encoder(model)):
             return Opened(name, encoder.vocabulary, encoder.mode, nlp)
     raise ValueError(
         f"The pipeline '{name}' has no initialized spacy-pieces encoder. Give one "

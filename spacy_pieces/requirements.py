@@ -9,7 +9,7 @@ from spacy import registry
 from spacy.language import Language
 from spacy.util import walk_dict
 
-from .encoders import get_vocabulary
+from .encoders import find_encoder
 
 _DISTRIBUTION = "spacy-pieces"
 _OWN_REQUIREMENT = re.compile(r"\s*spacy[-_.]pieces(?![\w.-])", re.IGNORECASE)
@@ -57,9 +57,6 @@ def _vocabulary_extras(nlp: Language) -> Iterator[str]:
     for _, component in nlp.components:
         model: Any = getattr(component, "model", None)
         for layer in model.walk() if hasattr(model, "walk") else ():
-            try:
-                vocabulary = get_vocabulary(layer).unwrapped
-            except ValueError:  # it holds no encoder
-                continue
-            if getattr(vocabulary, "has_analyser", False):
+            encoder = find_encoder(layer)
+            if encoder and getattr(encoder.vocabulary.unwrapped, "has_analyser", False):
                 yield "ja"

@@ -36,7 +36,7 @@ class Pieces(NamedTuple):
     features: dict[str, PieceFeature]
 
 
-def find_encoder(source: AnyEncoder) -> Encoder:
+def encoder_of(source: AnyEncoder) -> Encoder:
     if isinstance(source, Encoder):
         return source
     model = getattr(source, "model", source)
@@ -49,7 +49,7 @@ def find_encoder(source: AnyEncoder) -> Encoder:
 
 
 def find_vocabulary(source: AnyEncoder) -> Vocabulary:
-    return source if isinstance(source, Vocabulary) else find_encoder(source).vocabulary
+    return source if isinstance(source, Vocabulary) else encoder_of(source).vocabulary
 
 
 def find_id(vocabulary: Vocabulary, piece: str | int, setting: str) -> int:
@@ -86,7 +86,7 @@ def encode(source: AnyEncoder, texts: list[Any]) -> Pieces:
             "A Vocabulary takes strings. For Docs, give a piece encoder, or "
             "spacy_pieces.encoders.Encoder(vocabulary)."
         )
-    encoder = find_encoder(source)
+    encoder = encoder_of(source)
     tokens = None
     if are_strings:
         encoded = encoder.encode_strings(texts)

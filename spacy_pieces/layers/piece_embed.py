@@ -12,9 +12,9 @@ from thinc.types import Floats2d
 
 from ..encoders import get_encoder, get_vocabulary
 from ..encoders.architectures import piece_encoder
-from ..loaders import HFPieceEncoderLoader
 from ..settings import check_count
-from .piece_table import TableSettings, check_vocabulary, fill, piece_table
+from .checkpoint_encoder import init_encoder
+from .piece_table import TableSettings, fill, piece_table
 from .pooling import Backprop, Groups, check_pooling, encode_groups, pool
 
 EmbedModel = Model[list[Doc], list[Floats2d]]
@@ -66,7 +66,8 @@ def piece_embed(
 def init(model: EmbedModel, X: list[Doc] | None = None, Y: Any = None) -> None:
     encoder, table, projection, *features = model.layers
     width = model.get_dim("nO")
-    _init_encoder(encoder, table.attrs["settings"], X)
+    settings = table.attrs["settings"]
+    init_encoder(encoder, settings.name, settings.revision, X)
     fill(table, get_vocabulary(encoder), width)
     projection.initialize(X=table.get_param("E")[:1])
     for layer in features:
@@ -76,20 +77,6 @@ def init(model: EmbedModel, X: list[Doc] | None = None, Y: Any = None) -> None:
                 f"The `features` of PieceEmbed.v1 have a width of {found}, but its own "
                 f"is {width}. Set `width = {width}` in the features' block."
             )
-
-
-def _init_encoder(encoder: Model[Any, Any], settings: TableSettings, X: Any) -> None:
-    encoder.initialize(X=X)
-    if settings.name is None:
-        return
-    own = HFPieceEncoderLoader(name=settings.name, revision=settings.revision)
-    try:
-        vocabulary = get_vocabulary(encoder)
-    except ValueError:  # it has no loader
-        own(encoder)
-    else:
-        if encoder.init != own:
-            check_vocabulary(vocabulary, own)
 
 
 def forward(

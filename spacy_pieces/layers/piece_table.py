@@ -9,8 +9,7 @@ import numpy as np
 from thinc.api import Model, deserialize_attr, serialize_attr
 from thinc.types import Floats2d
 
-from ..loaders import HFPieceEncoderLoader
-from ..ragged import Ints, row_starts
+from ..ragged import Ints
 from ..vocabularies import Vocabulary
 from ..vocabularies.origins import follow_edit
 from .input_embeddings import read_input_embeddings
@@ -84,24 +83,3 @@ def fill(model: TableModel, vocabulary: Vocabulary, width: int) -> None:
             "add pieces with spacy-pieces.EditedLoader.v1."
         )
     model.set_param("E", model.ops.xp.asarray(table, dtype="float32"))
-
-
-def check_vocabulary(vocabulary: Vocabulary, loader: HFPieceEncoderLoader) -> None:
-    """Refuse a vocabulary whose ids mean other pieces to the loader's checkpoint."""
-    try:
-        own = loader.load()
-    except FileNotFoundError:  # weights alone: there is nothing to compare with
-        return
-    pieces, ids = vocabulary.piece_array, np.arange(len(vocabulary))
-    if vocabulary.origins is not None:
-        old_ids, counts = vocabulary.origins
-        ids = old_ids[row_starts(counts)]
-        kept = (counts == 1) & (ids != own.roles.get("unk"))
-        pieces, ids = pieces[kept], ids[kept]
-    # Not all: a vocab.txt may have words in place of its unused pieces.
-    if (own.piece_array.take(ids, mode="clip") == pieces).mean() < 0.9:
-        raise ValueError(
-            f"The encoder's vocabulary is not that of '{loader.name}', so pieces would "
-            "get other pieces' embeddings. Name one checkpoint in both places, leave "
-            "the encoder's loader out, or set `name = null` to start from scratch."
-        )

@@ -9,10 +9,9 @@ from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..encoders import Encoded, get_encoder, get_vocabulary
-from ..encoders.model import find_encoder
+from ..layers.checkpoint_encoder import init_encoder
 from ..layers.pooling import encode_groups, pool
 from ..layers.windows import Windows, plan_windows
-from ..loaders import HFPieceEncoderLoader
 from ..ragged import Ints
 from ..vocabularies import Vocabulary
 from .settings import Settings, SpanGetter
@@ -33,10 +32,7 @@ def init(model: TransformerModel, X: Any = None, Y: Any = None) -> None:
     shim, encoder = get_shim(model), model.layers[0]
     if shim.is_loaded:
         return
-    encoder.initialize(X=X)
-    if find_encoder(encoder) is None:  # it has no loader
-        name, revision = shim.settings.name, shim.settings.revision
-        HFPieceEncoderLoader(name=name, revision=revision)(encoder)
+    init_encoder(encoder, shim.settings.name, shim.settings.revision, X)
     shim.load_checkpoint(get_vocabulary(encoder))
 
 

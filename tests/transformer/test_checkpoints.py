@@ -190,3 +190,12 @@ def test_embeddings_follow_an_edited_vocabulary(tmp_path, family):
     )
     parts = old[[PIECES.index("dog"), PIECES.index("##s")]]
     torch.testing.assert_close(new[pieces.index("dogs")], parts.mean(dim=0))
+
+
+def test_another_checkpoints_vocabulary_is_refused(tmp_path):
+    other = tmp_path / "other.txt"
+    other.write_text("\n".join(reversed(PIECES)), encoding="utf-8")
+    loader = {"@model_loaders": "spacy-pieces.WordpieceLoader.v1", "path": str(other)}
+    encoder = {"@architectures": "spacy-pieces.PieceEncoder.v1", "loader": loader}
+    with pytest.raises(ValueError, match="vocabulary is not that of"):
+        build(save_checkpoint(tmp_path / "checkpoint", "bert"), encoder=encoder)
