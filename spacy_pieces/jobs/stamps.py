@@ -6,6 +6,7 @@ It is a column, so that it outlives a trip through pandas or `datasets`.
 import hashlib
 import json
 
+from ..versions import newer_format
 from ..vocabularies import Vocabulary
 
 FORMAT_VERSION = 1
@@ -24,8 +25,5 @@ def check_stamp(found: object, expected: str) -> None:
         return
     version = str(found).partition(":")[0].removeprefix("v")
     if version.isdecimal() and int(version) > FORMAT_VERSION:
-        raise ValueError(
-            f"this was written by a newer spacy-pieces (format version {version}). "
-            "Upgrade spacy-pieces to read it."
-        )
+        raise newer_format("this", int(version))
     raise ValueError(OTHER_VOCABULARY)

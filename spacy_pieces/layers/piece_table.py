@@ -10,6 +10,7 @@ from thinc.api import Model, deserialize_attr, serialize_attr
 from thinc.types import Floats2d
 
 from ..ragged import Ints
+from ..versions import newer_format
 from ..vocabularies import Vocabulary
 from ..vocabularies.origins import follow_edit
 from .input_embeddings import read_input_embeddings
@@ -37,10 +38,7 @@ def _deserialize(
     settings: TableSettings, data: bytes, name: str, model: TableModel
 ) -> TableSettings:
     if int(data) > FORMAT_VERSION:
-        raise ValueError(
-            "This PieceEmbed was saved by a newer spacy-pieces (format version "
-            f"{int(data)}). Upgrade spacy-pieces to load it."
-        )
+        raise newer_format("This PieceEmbed", int(data))
     return settings
 
 

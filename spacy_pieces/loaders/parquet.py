@@ -9,6 +9,7 @@ from ..extras import require
 from ..files import check_file
 from ..registry import model_loaders
 from ..settings import check_choice
+from ..versions import newer_format
 from ..vocabularies import Vocabulary, units
 from .base import Loader
 from .tokenizer_json import MAX_ID, check_ids
@@ -78,9 +79,7 @@ class ParquetLoader(Loader):
                 "Check that it is the right file, or copy it again."
             ) from None
         if ours.get("version", 0) > TABLE_VERSION:
-            raise ValueError(
-                f"'{path}' was written by a newer spacy-pieces. Upgrade to open it."
-            )
+            raise newer_format(f"'{path}'", ours["version"])
         return _ids_by_unit(table.to_pydict(), path), ours
 
 

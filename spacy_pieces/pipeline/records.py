@@ -7,6 +7,8 @@ import numpy as np
 from spacy.attrs import IDX, ORTH, SPACY
 from spacy.tokens import Doc
 
+from ..versions import newer_format
+
 _ATTRS = [ORTH, IDX, SPACY]
 _WEIGHTS = (1, 0x9E3779B1, 0x85EBCA77)
 _WEIGHT_ARRAY = np.array(_WEIGHTS, dtype=np.uint64)
@@ -43,10 +45,7 @@ class RecordStore:
         if record is None:
             raise ValueError(f"This Doc has no pieces. {self._remedy}")
         if record[0] > self._version:
-            raise ValueError(
-                "This Doc's pieces were saved by a newer spacy-pieces (format "
-                f"version {record[0]}). Upgrade spacy-pieces to read them."
-            )
+            raise newer_format("This Doc's record of pieces", record[0])
         if not _still_holds(doc, record[1], max(start - 1, 0), min(end + 1, len(doc))):
             raise ValueError(
                 f"This Doc's tokens changed after it got its pieces. {self._remedy}"

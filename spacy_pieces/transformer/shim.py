@@ -15,6 +15,7 @@ from torch import Tensor, nn
 
 from ..layers.windows import Overlaps, Windows
 from ..ragged import Ints
+from ..versions import newer_format
 from ..vocabularies import Vocabulary
 from .embeddings import fit_embeddings
 from .engine import CPU_BATCH_PIECES, Engine
@@ -204,11 +205,7 @@ class TransformerShim(Shim):
     def from_bytes(self, data: bytes) -> "TransformerShim":
         record: Any = srsly.msgpack_loads(data)
         if record["version"] > FORMAT_VERSION:
-            raise ValueError(
-                "This transformer was saved by a newer spacy-pieces (format version "
-                f"{record['version']}; this release reads up to {FORMAT_VERSION}). "
-                "Upgrade spacy-pieces to open it."
-            )
+            raise newer_format("This transformer", record["version"])
         if "weights" in record:
             overrides = self.settings.transformer_config
             module = restore_module(record["config"], record["weights"], overrides)

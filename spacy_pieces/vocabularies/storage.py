@@ -6,6 +6,8 @@ from typing import Any
 
 import srsly
 
+from ..versions import newer_format
+
 FORMAT_VERSION = 1
 
 # Named, not imported: each class brings its own library.
@@ -42,11 +44,7 @@ def load(data: bytes) -> Any:
     except (ValueError, KeyError, TypeError) as error:
         raise damaged from error
     if newer:
-        raise ValueError(
-            f"This vocabulary was saved by a newer spacy-pieces (format version "
-            f"{record['version']}; this release reads up to {FORMAT_VERSION}). "
-            "Upgrade spacy-pieces to open it."
-        )
+        raise newer_format("This vocabulary", record["version"])
     if not intact:
         raise damaged
     cls = pkgutil.resolve_name(f"{__package__}.{_CLASSES[record['type']]}")
