@@ -6,7 +6,9 @@ from numbers import Integral
 
 def check_choice(name: str, value: object, choices: Collection[str]) -> None:
     if value not in choices:
-        raise ValueError(f"{name} is {value!r}. Choose one of: {', '.join(choices)}.")
+        raise ValueError(
+            f"Unknown {name} {value!r}. Choose one of: {', '.join(choices)}."
+        )
 
 
 def check_count(name: str, value: object, least: int = 1) -> None:

@@ -9,6 +9,7 @@ from spacy import registry
 from thinc.api import Model
 
 from ..curated.predictor import check_cpu_precision
+from ..settings import check_choice
 from .rewriting import ACCELERATED, SPACY_TRANSFORMERS, Block, accelerated_block
 from .wrapper import speed_up
 
@@ -35,11 +36,7 @@ def accelerated_transformer(
     The other settings are the architecture's own; null stands for its default.
     """
     check_cpu_precision(precision)
-    if architecture not in SPACY_TRANSFORMERS:
-        raise ValueError(
-            f"Unknown architecture {architecture!r}. "
-            f"Choose one of: {', '.join(SPACY_TRANSFORMERS)}."
-        )
+    check_choice("architecture", architecture, SPACY_TRANSFORMERS)
     if find_spec("spacy_transformers") is None:
         raise ImportError(
             "This pipeline was trained with spacy-transformers, and still needs it. "

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from ..files import refuse_lfs_pointer
+from ..settings import check_choice
 
 STANDARD_STREAM = "-"
 FORMATS = ("text", "jsonl", "csv", "parquet", "spacy")
@@ -54,10 +55,8 @@ class Corpus:
     def __init__(
         self, path: str | Path, *, column: str | None = None, format: str | None = None
     ) -> None:
-        if format not in (None, *FORMATS):
-            raise ValueError(
-                f"Unknown format {format!r}. Choose one of: {', '.join(FORMATS)}."
-            )
+        if format is not None:
+            check_choice("format", format, FORMATS)
         self.column = column
         self.files = _find_files(path, format)
         #: How many bytes have been read.

@@ -13,6 +13,7 @@ from thinc.types import Floats2d
 from ..encoders import Encoded, Encoder
 from ..encoders.batch import Batch, Tokens
 from ..ragged import Ints, ranges, row_starts
+from ..settings import check_choice
 from ..vocabularies import Start
 
 POOLINGS = ("mean", "first", "last", "max")
@@ -20,10 +21,7 @@ Backprop = Callable[[Floats2d], Floats2d]
 
 
 def check_pooling(pooling: str) -> None:
-    if pooling not in POOLINGS:
-        raise ValueError(
-            f"Unknown pooling {pooling!r}. Choose one of: {', '.join(POOLINGS)}."
-        )
+    check_choice("pooling", pooling, POOLINGS)
 
 
 class Groups(NamedTuple):

@@ -10,6 +10,7 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from ..layers.windows import check_window
+from ..settings import check_choice
 
 PRECISIONS = ("float32", "bfloat16", "float16")
 _SCALER_SETTINGS = (
@@ -25,10 +26,7 @@ Layers = int | str | list[int]
 
 
 def check_precision(precision: str) -> None:
-    if precision not in PRECISIONS:
-        raise ValueError(
-            f"Unknown precision {precision!r}. Choose one of: {', '.join(PRECISIONS)}."
-        )
+    check_choice("precision", precision, PRECISIONS)
 
 
 @dataclass(frozen=True, kw_only=True)
