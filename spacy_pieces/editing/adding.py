@@ -22,7 +22,7 @@ _ANYWHERE = _WHOLE_WORD | {"single_word": False, "normalized": False}
 def can_append(vocabulary: Any, words: Mapping[str, Spelling]) -> dict[str, Spelling]:
     """Those of the words that `append_pieces` takes."""
     if vocabulary.stored_as == "tokenizers":
-        model = vocabulary._parsed["model"]
+        model = vocabulary.parsed["model"]
         if model["type"] == "WordPiece":
             return {w: s for w, s in words.items() if _match_flags(vocabulary, s.piece)}
         takes_words = model["type"] == "WordLevel" or (
@@ -47,7 +47,7 @@ def is_dormant(vocabulary: Vocabulary, spelt: Spelling) -> bool:
 
 def _match_flags(vocabulary: Any, piece: str) -> dict[str, bool]:
     """The settings, if any, under which an added token matches and decodes right."""
-    splitting = vocabulary._splitting
+    splitting = vocabulary.splitting
     if piece.isascii() or splitting.normalize(piece) == piece:
         return _WHOLE_WORD
     # BERT makes each Chinese character a word, with spaces that decoding would show.
@@ -56,14 +56,14 @@ def _match_flags(vocabulary: Any, piece: str) -> dict[str, bool]:
 
 def _merges_make_every_word(vocabulary: Any) -> bool:
     """Whether looking whole words up, ahead of the merges, changes no text's ids."""
-    tokenize, added = vocabulary._model.tokenize, set(vocabulary.added_ids)
+    tokenize, added = vocabulary.model.tokenize, set(vocabulary.added_ids)
     unmade = [
         id_
-        for piece, id_ in vocabulary._parsed["model"]["vocab"].items()
+        for piece, id_ in vocabulary.parsed["model"]["vocab"].items()
         if len(tokenize(piece)) > 1 and id_ not in added
     ]
     return not any(
-        vocabulary._splitting.words(vocabulary.join([id_])) == [vocabulary.pieces[id_]]
+        vocabulary.splitting.words(vocabulary.join([id_])) == [vocabulary.pieces[id_]]
         for id_ in unmade
         if id_ not in vocabulary.control_ids
     )
@@ -82,7 +82,7 @@ def append_pieces(vocabulary: Any, pieces: list[str]) -> Vocabulary:
 
 def _append_to_spec(vocabulary: Any, pieces: list[str]) -> Any:
     spec, known, new_ids = (
-        vocabulary._parsed,
+        vocabulary.parsed,
         vocabulary.piece_ids,
         count(len(vocabulary)),
     )

@@ -46,7 +46,7 @@ def _builds_by_merges(vocabulary: Vocabulary) -> bool:
     """Whether a piece needs the pieces that it is made of."""
     inner = vocabulary.unwrapped
     if inner.stored_as == "tokenizers":
-        return bool(inner._parsed["model"]["type"] == "BPE")  # type: ignore[attr-defined]
+        return bool(inner.parsed["model"]["type"] == "BPE")  # type: ignore[attr-defined]
     return inner.kind in ("bpe", "sentencepiece")
 
 

@@ -59,7 +59,7 @@ def _keep_listed(vocabulary: Vocabulary, state: State, moves: Moves) -> State:
 
 
 def _keep_tokenizers(vocabulary: Any, state: State, moves: Moves) -> State:
-    spec: State = dict(vocabulary._parsed, padding=None)
+    spec: State = dict(vocabulary.parsed, padding=None)
     spec["model"] = _keep_in_model(spec["model"], moves)
     spec["added_tokens"] = [
         {**token, "id": moves[token["id"]]}

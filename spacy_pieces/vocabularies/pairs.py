@@ -28,12 +28,12 @@ def pair_template(vocabulary: Vocabulary) -> Template:
     """The checkpoint's own, or else BERT's: the closing markers after each text."""
     inner: Any = vocabulary.unwrapped
     if inner.stored_as == "tokenizers":
-        return _from_spec(inner._parsed)
+        return _from_spec(inner.parsed)
     if inner.stored_as == "transformers":
         texts = [_FIRST], [_SECOND]
         return _from_example(
-            inner._tokenizer.build_inputs_with_special_tokens(*texts),
-            inner._tokenizer.create_token_type_ids_from_sequences(*texts),
+            inner.tokenizer.build_inputs_with_special_tokens(*texts),
+            inner.tokenizer.create_token_type_ids_from_sequences(*texts),
         )
     first = [*vocabulary.opening, _FIRST, *vocabulary.closing]
     second = [_SECOND, *vocabulary.closing]

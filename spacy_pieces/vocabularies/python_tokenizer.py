@@ -75,7 +75,7 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
         with tempfile.TemporaryDirectory() as folder:
             for name, data in files.items():
                 Path(folder, Path(name).name).write_bytes(data)
-            self._tokenizer = tokenizer = open_tokenizer(folder, local_files_only=True)
+            self.tokenizer = tokenizer = open_tokenizer(folder, local_files_only=True)
         self.pieces = self._list_pieces()
         self.roles = roles_of(tokenizer)
         self.max_length = max_length_of(tokenizer)
@@ -155,14 +155,14 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
         return ids, spans, np.arange(len(ids))
 
     def join(self, ids: list[int]) -> str:
-        return str(self._tokenizer.decode(ids, clean_up_tokenization_spaces=False))
+        return str(self.tokenizer.decode(ids, clean_up_tokenization_spaces=False))
 
     @cached_property
     def _recutter(self) -> Recutter:
         return Recutter(self.pieces, self.control_ids, self.roles["unk"], self._spell)
 
     def _needs_windows(self, text: str) -> bool:
-        normalizes = hasattr(self._tokenizer, "subword_tokenizer")
+        normalizes = hasattr(self.tokenizer, "subword_tokenizer")
         return self.has_analyser or (normalizes and bool(_LONG_RUN.search(text)))
 
     def _split_at(self, text: str, offset: int) -> list[Piece]:
@@ -174,7 +174,7 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
         ]
 
     def _list_pieces(self) -> list[str]:
-        tokenizer = self._tokenizer
+        tokenizer = self.tokenizer
         size = max(len(tokenizer), max(tokenizer.get_vocab().values()) + 1)
         pieces: list[str] = tokenizer.convert_ids_to_tokens(list(range(size)))
         listed = getattr(tokenizer, "ids_to_tokens", {})
@@ -184,15 +184,15 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
         return pieces
 
     def _find_kind(self) -> str:
-        subwords = getattr(self._tokenizer, "subword_tokenizer_type", None)
-        if subwords and not self._tokenizer.do_subword_tokenize:
+        subwords = getattr(self.tokenizer, "subword_tokenizer_type", None)
+        if subwords and not self.tokenizer.do_subword_tokenize:
             return "word"
         if subwords:
             return "char" if subwords == "character" else str(subwords)
         ordinary = [p for i, p in enumerate(self.pieces) if i not in self.control_ids]
         if sum(piece.startswith("▁") for piece in ordinary) > 1:
             return "sentencepiece"
-        if hasattr(self._tokenizer, "wordpiece_tokenizer"):
+        if hasattr(self.tokenizer, "wordpiece_tokenizer"):
             return "wordpiece"
         single = all(len(piece) == 1 or piece[:1] in "<[" for piece in ordinary)
         return "char" if single else "bpe"

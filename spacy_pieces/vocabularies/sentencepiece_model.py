@@ -20,7 +20,7 @@ class SentencepieceVocabulary(TextwiseVocabulary):
         self, *, model: bytes, add_bos: bool = True, add_eos: bool = True
     ) -> None:
         self._state = {"model": model, "add_bos": add_bos, "add_eos": add_eos}
-        self._processor = processor = SentencePieceProcessor(model_proto=model)
+        self.processor = processor = SentencePieceProcessor(model_proto=model)
         ids = list(range(processor.get_piece_size()))
         self.pieces = processor.id_to_piece(ids)
         roles = {
@@ -40,16 +40,16 @@ class SentencepieceVocabulary(TextwiseVocabulary):
     @property
     def splits_at_tokens(self) -> bool:
         # Not so for a model that marks the ends of words.
-        last = self._processor.encode("a", out_type=str)[-1]
+        last = self.processor.encode("a", out_type=str)[-1]
         return not last.endswith("▁")
 
     def split(self, text: str) -> list[Piece]:
-        found = self._processor.encode(text, out_type="offset_mapping")
+        found = self.processor.encode(text, out_type="offset_mapping")
         pairs = zip(found["ids"], found["offsets"], strict=True)
         return [(id_, start, end) for id_, (start, end) in pairs]
 
     def join(self, ids: list[int]) -> str:
-        return str(self._processor.decode(ids))
+        return str(self.processor.decode(ids))
 
     def common_words(self) -> Iterator[str]:
         return (p[1:] for p in self.pieces if p.startswith("▁") and p[1:].isalnum())

@@ -35,8 +35,8 @@ class TokenizersVocabulary(Vocabulary):
         self.spec = spec
         self.max_length = max_length
         self._shadowed = shadowed
-        self._parsed = parsed = specs.parse(spec)
-        self._splitting = Splitting(parsed)
+        self.parsed = parsed = specs.parse(spec)
+        self.splitting = Splitting(parsed)
         self.kind = specs.kind(parsed)
         self.opening, self.closing = specs.markers(parsed)
 
@@ -74,22 +74,22 @@ class TokenizersVocabulary(Vocabulary):
 
     def join(self, ids: list[int]) -> str:
         pieces = [self.pieces[id_] for id_ in ids]
-        decoder = self._splitting.frame.decoder
+        decoder = self.splitting.frame.decoder
         return str(decoder.decode(pieces)) if decoder else " ".join(pieces)
 
     @cached_property
     def splits_at_spaces(self) -> bool:
-        return self._splitting.splits_at_spaces(self._added)
+        return self.splitting.splits_at_spaces(self._added)
 
     @cached_property
     def splits_at_tokens(self) -> bool:
-        return self._splitting.splits_at_tokens()
+        return self.splitting.splits_at_tokens()
 
     @cached_property
     def drops_gaps(self) -> bool:
         return (
             self.splits_at_spaces
-            and self._splitting.drops_gaps()
+            and self.splitting.drops_gaps()
             and all(set(GAP).isdisjoint(token["content"]) for token in self._added)
         )
 
@@ -101,7 +101,7 @@ class TokenizersVocabulary(Vocabulary):
     def binding_characters(self) -> frozenset[str]:
         return frozenset(
             character
-            for step in specs.steps(self._parsed["normalizer"])
+            for step in specs.steps(self.parsed["normalizer"])
             if step["type"] == "Replace"
             for character in step["pattern"].get("String", "")[1:]
         )
@@ -114,7 +114,7 @@ class TokenizersVocabulary(Vocabulary):
         return self._word_sides(character)
 
     def common_words(self) -> Iterator[str]:
-        mark = self._splitting.words("a a")[-1][:-1][-1:]
+        mark = self.splitting.words("a a")[-1][:-1][-1:]
         for id_, piece in enumerate(self.pieces):
             if piece.startswith(mark):
                 word = piece[len(mark) :]
@@ -125,12 +125,12 @@ class TokenizersVocabulary(Vocabulary):
 
     @cached_property
     def _word_sides(self) -> Callable[[str], tuple[bool, bool]]:
-        return lru_cache(maxsize=2**15)(self._splitting.word_sides)
+        return lru_cache(maxsize=2**15)(self.splitting.word_sides)
 
     @cached_property
     def _prefixes(self) -> dict[Start, str]:
         """The least text to put first so that the tokenizer sees each start."""
-        same_at_start = self._splitting.same_at_start
+        same_at_start = self.splitting.same_at_start
         glued = "" if same_at_start("") else ANCHOR
         return {
             Start.TEXT: "",
@@ -148,7 +148,7 @@ class TokenizersVocabulary(Vocabulary):
     @cached_property
     def _added(self) -> list[specs.Spec]:
         """The added tokens that text may match."""
-        listed = {token["id"]: token for token in self._parsed["added_tokens"]}
+        listed = {token["id"]: token for token in self.parsed["added_tokens"]}
         flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
         for id_ in self.control_ids.difference(listed):
             listed[id_] = {"id": id_, "content": self.pieces[id_], **flags}
@@ -160,35 +160,33 @@ class TokenizersVocabulary(Vocabulary):
             return models.Unigram(
                 model["vocab"], model["unk_id"], model["byte_fallback"]
             )
-        return specs.build(self._parsed, model=model, added_tokens=[]).model
+        return specs.build(self.parsed, model=model, added_tokens=[]).model
 
     @cached_property
-    def _model(self) -> object:
-        return self._build_model(specs.text_model(self._parsed, self._hidden_ids))
+    def model(self) -> object:
+        return self._build_model(specs.text_model(self.parsed, self._hidden_ids))
 
     @cached_property
     def _direct(self) -> DirectSegmenter:
-        return DirectSegmenter(self._parsed, self._splitting, self._model, self._added)
+        return DirectSegmenter(self.parsed, self.splitting, self.model, self._added)
 
     @cached_property
     def _plain(self) -> Segmenter:
-        frame = self._splitting.frame
-        return Segmenter(
-            self._model, frame.normalizer, frame.pre_tokenizer, self._added
-        )
+        frame = self.splitting.frame
+        return Segmenter(self.model, frame.normalizer, frame.pre_tokenizer, self._added)
 
     @cached_property
     def _anchored(self) -> Segmenter:
         """The segmenter for text after the anchor, which must join no piece."""
-        frame, anchor = self._splitting.frame, self._splitting.anchor
+        frame, anchor = self.splitting.frame, self.splitting.anchor
         if self.marks_continuation:
             # As a piece of its own, it makes WordPiece go on with `##`.
-            model = specs.text_model(self._parsed, self._hidden_ids)
+            model = specs.text_model(self.parsed, self._hidden_ids)
             model["vocab"][anchor] = len(model["vocab"])
             built, splitter = self._build_model(model), frame.pre_tokenizer
         else:
             removal = pre_tokenizers.Split(anchor, "removed")
             stages = [frame.pre_tokenizer, removal]
-            built = self._model
+            built = self.model
             splitter = pre_tokenizers.Sequence([stage for stage in stages if stage])
         return Segmenter(built, frame.normalizer, splitter, self._added)

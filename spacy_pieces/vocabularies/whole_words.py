@@ -59,7 +59,7 @@ def _tidy(text: str) -> str:
 
 
 def _spell_tokenizers(vocabulary: Any, word: str) -> Spelling:
-    splitting, word = vocabulary._splitting, _tidy(word)
+    splitting, word = vocabulary.splitting, _tidy(word)
     if vocabulary.kind == "wordpiece":
         # Without the spaces that BERT's normaliser puts around Chinese characters.
         words = ["".join(splitting.normalize(part).split()) for part in word.split()]
@@ -90,13 +90,13 @@ def _spell_marked(vocabulary: Vocabulary, text: str) -> Spelling:
 
 
 def _spell_sentencepiece(vocabulary: Any, word: str) -> Spelling:
-    text = vocabulary._processor.normalize(word).replace("▁", " ")
+    text = vocabulary.processor.normalize(word).replace("▁", " ")
     return _spell_marked(vocabulary, _tidy(text))
 
 
 def _spell_transformers(vocabulary: Any, word: str) -> Spelling:
     text = _tidy(unicodedata.normalize("NFKC", word))
-    if getattr(vocabulary._tokenizer, "do_lower_case", False):
+    if getattr(vocabulary.tokenizer, "do_lower_case", False):
         text = text.lower()
     return (
         _spell_marked(vocabulary, text)
