@@ -10,6 +10,7 @@ from thinc.api import Model
 
 from ..curated.predictor import check_cpu_precision
 from ..settings import check_choice
+from .loading import refuse_own_code
 from .rewriting import ACCELERATED, SPACY_TRANSFORMERS, Block, accelerated_block
 from .wrapper import speed_up
 
@@ -56,6 +57,7 @@ def accelerated_transformer(
     for node in list(model.walk()):
         if "get_spans" in node.attrs:
             speed_up(node, precision)
+            refuse_own_code(node.layers[0].shims[0])
             inline = node.attrs["replace_listener_cfg"]
             node.attrs["replace_listener_cfg"] = partial(_inline_config, inline)
     return model

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import spacy
 import srsly
 from spacy.language import Language
 
@@ -11,6 +10,7 @@ from ..files import read_json_object, read_text, replacing
 from ..requirements import declare_requirements
 from .checks import check_speedable
 from .folders import CONFIG, META, check_destination, copy_pipeline, find_pipeline
+from .loading import load_weights_only
 from .rewriting import rewrite_config
 
 
@@ -34,7 +34,7 @@ def accelerate(
     with replacing(out) as draft:
         copy_pipeline(folder, draft)
         (draft / CONFIG).write_text(config, encoding="utf-8")
-        nlp = _load(draft, source)
+        nlp = load_weights_only(draft, source)
         check_speedable(nlp)
         requirements = declare_requirements(nlp).meta["requirements"]
         meta = read_json_object(draft / META) | {"requirements": requirements}
@@ -44,14 +44,3 @@ def accelerate(
             out.rename(draft.with_name(f"{draft.name}.old"))
     nlp._path = out  # type: ignore[assignment]
     return nlp
-
-
-def _load(draft: Path, source: str | Path) -> Language:
-    try:
-        return spacy.load(draft)
-    except Exception as error:
-        raise ValueError(
-            f"'{source}' can't be converted, because it doesn't load. Check that its "
-            "files are whole and the packages it needs are installed, and pass its "
-            f"own components with --code. The cause:\n{error}"
-        ) from error

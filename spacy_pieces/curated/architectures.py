@@ -9,6 +9,7 @@ from thinc.api import Model, Ragged
 from thinc.types import Floats2d
 
 from ..layers.windows import check_window
+from ..settings import check_count
 from .pooling import build_pooling
 from .predictor import check_cpu_precision
 from .windows import build_windows
@@ -30,8 +31,7 @@ def windows(
     """
     check_window(window, stride)
     check_cpu_precision(precision)
-    if batch_size < 1:
-        raise ValueError(f"batch_size is {batch_size}, but must be at least 1.")
+    check_count("batch_size", batch_size)
     settings = {"window": window, "stride": stride, "batch_size": batch_size}
     return partial(build_windows, settings=settings, precision=precision)
 

@@ -5,18 +5,14 @@ from typing import TYPE_CHECKING, Any
 
 from ..layers.windows import Windows
 from ..ragged import Ints
+from ..settings import check_choice
 
 if TYPE_CHECKING:
     from ..transformer.engine import Engine
 
-_PRECISIONS = ("float32", "bfloat16")
-
 
 def check_cpu_precision(precision: str) -> None:
-    if precision not in _PRECISIONS:
-        raise ValueError(
-            f"The precision can't be {precision!r}. Choose {' or '.join(_PRECISIONS)}."
-        )
+    check_choice("precision", precision, ("float32", "bfloat16"))
 
 
 class Predictor:

@@ -1,11 +1,15 @@
 """What `spacy pieces accelerate` prints, writes, and refuses."""
 
+import io
 import json
+import os
 import re
 import shutil
 
 import pytest
 import spacy
+import srsly
+import torch
 from spacy.tokens import Doc, Span
 from typer.testing import CliRunner
 
@@ -109,6 +113,56 @@ def test_a_failure_leaves_the_old_output(source, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "source"]
 
 
+class MakesFolder:
+    def __init__(self, path):
+        self.path = str(path)
+
+    def __reduce__(self):
+        return os.mkdir, (self.path,)
+
+
+def edit_shim(pipeline, edit):
+    """Change the record in which the transformer's weights are saved."""
+    path = pipeline / "transformer" / "model"
+    model = srsly.msgpack_loads(path.read_bytes())
+    (shims,) = filter(None, model["shims"])
+    record = srsly.msgpack_loads(shims[0])
+    edit(record)
+    shims[0] = srsly.msgpack_dumps(record)
+    path.write_bytes(srsly.msgpack_dumps(model))
+
+
+@pytest.mark.parametrize("kind", ["curated", "transformers"])
+@pytest.mark.parametrize("unpickle_all", ["0", "1"])
+def test_a_pickled_object_is_not_run(saved, tmp_path, monkeypatch, kind, unpickle_all):
+    source, sign = shutil.copytree(saved / kind, tmp_path / "source"), tmp_path / "ran"
+    torch.save({"weight": MakesFolder(sign)}, state := io.BytesIO())
+    edit_shim(source, lambda record: record.update(state=state.getvalue()))
+    monkeypatch.setenv("TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD", unpickle_all)
+    assert_refused(accelerate(source, tmp_path / "out"), "pickled object")
+    assert [path.name for path in tmp_path.iterdir()] == ["source"]
+    assert os.environ["TORCH_FORCE_NO_WEIGHTS_ONLY_LOAD"] == unpickle_all
+    torch.load(io.BytesIO(state.getvalue()), weights_only=False)
+    assert sign.exists()
+
+
+@pytest.mark.parametrize("options", [{}, {"trust_remote_code": True}])
+def test_a_saved_tokenizers_own_code_is_not_run(saved, tmp_path, monkeypatch, options):
+    source = shutil.copytree(saved / "transformers", tmp_path / "source")
+    settings = {
+        "tokenizer_class": "Own",
+        "auto_map": {"AutoTokenizer": ["own.Own", None]},
+    }
+    files = {
+        "own.py": f"import os\nos.mkdir({str(tmp_path / 'ran')!r})".encode(),
+        "tokenizer_config.json": json.dumps(settings).encode(),
+    }
+    edit_shim(source, lambda record: record["tokenizer"].update(files, kwargs=options))
+    monkeypatch.setattr("builtins.input", lambda question: "y")
+    accelerate(source, tmp_path / "out")
+    assert not (tmp_path / "ran").exists()
+
+
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
@@ -150,7 +204,7 @@ def test_bad_arguments(source, tmp_path):
     assert_refused(accelerate(tmp_path / "blank", out), "nothing to convert")
     assert_refused(accelerate("xx_mistyped", out), "neither an installed pipeline")
     assert_refused(accelerate(source / "tagger", out), "not a saved pipeline")
-    assert_refused(accelerate(source, out, "--precision", "int8"), "or bfloat16")
+    assert_refused(accelerate(source, out, "--precision", "int8"), "float32, bfloat16")
     assert_refused(
         accelerate(source, out, "--sample", tmp_path / "spaces.txt"), "no text"
     )

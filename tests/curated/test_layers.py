@@ -151,8 +151,8 @@ def test_pieces_of_another_checkpoint_are_refused():
     ("build", "arguments", "message"),
     [
         (windows, {"stride": 200}, "stride must be between"),
-        (windows, {"precision": "float16"}, "float32 or bfloat16"),
-        (windows, {"batch_size": 0}, "at least 1"),
+        (windows, {"precision": "float16"}, "float32, bfloat16"),
+        (windows, {"batch_size": 0}, "from 1 up"),
         (pooling, {"method": "median"}, "mean, first, last, max"),
     ],
 )
