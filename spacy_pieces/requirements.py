@@ -3,11 +3,11 @@
 import re
 from collections.abc import Callable, Iterator
 from importlib.metadata import version
-from typing import Any
 
 from spacy import registry
 from spacy.language import Language
 from spacy.util import walk_dict
+from thinc.api import Model
 
 from .encoders import find_encoder
 
@@ -55,8 +55,9 @@ def _unversioned(name: str) -> str:
 def _vocabulary_extras(nlp: Language) -> Iterator[str]:
     """Japanese BERT's vocabulary brings a morphological analyser with it."""
     for _, component in nlp.components:
-        model: Any = getattr(component, "model", None)
-        for layer in model.walk() if hasattr(model, "walk") else ():
-            encoder = find_encoder(layer)
+        model = getattr(component, "model", None)
+        for layer in model.walk() if isinstance(model, Model) else ():
+            # A piece encoder is a leaf.
+            encoder = None if layer.layers else find_encoder(layer)
             if encoder and getattr(encoder.vocabulary.unwrapped, "has_analyser", False):
                 yield "ja"

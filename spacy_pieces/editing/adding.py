@@ -35,16 +35,6 @@ def can_append(vocabulary: Any, words: Mapping[str, Spelling]) -> dict[str, Spel
     return {word: s for word, s in words.items() if takes_words and s.n_parts == 1}
 
 
-def is_dormant(vocabulary: Vocabulary, spelt: Spelling) -> bool:
-    """Whether a listed piece is one that no text gets, such as BERT's `...`."""
-    return (
-        vocabulary.kind == "wordpiece"
-        and spelt.n_parts > 1
-        and not spelt.piece.startswith("##")
-        and vocabulary.encode([spelt.text])[1][0] > 1
-    )
-
-
 def _match_flags(vocabulary: Any, piece: str) -> dict[str, bool]:
     """The settings, if any, under which an added token matches and decodes right."""
     splitting = vocabulary.splitting

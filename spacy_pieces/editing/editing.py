@@ -2,24 +2,20 @@
 
 import re
 from collections.abc import Iterable
-from itertools import chain, pairwise
 from pathlib import Path
 
 import numpy as np
 
-from ..arrays.inputs import AnyEncoder, as_list, find_vocabulary
 from ..ragged import Bools, Ints, ranges, row_numbers, row_starts
-from ..training.texts import Texts, text_batches
+from ..training.texts import Texts
 from ..vocabularies import Vocabulary
 from ..vocabularies.edited import EditedVocabulary
-from ..vocabularies.whole_words import Spelling, is_spaced, speller, word_pieces
-from . import report as reasons
-from .adding import append_pieces, can_append, is_dormant
+from ..vocabularies.whole_words import Spelling, is_spaced, word_pieces
+from .adding import append_pieces, can_append
+from .choosing import choose_words, read_words
 from .pruning import used_pieces
 from .removing import keep_pieces, needed_pieces
 from .report import EditReport
-
-MAX_WORD_CHARACTERS = 1000
 
 
 def edit_vocabulary(
@@ -48,7 +44,7 @@ def edit_vocabulary(
     kept = np.ones(len(vocabulary), dtype=bool)
     if prune is not None:
         kept = used_pieces(vocabulary, prune, prune_exact) | needed_pieces(vocabulary)
-    new = _choose_words(vocabulary, _read_words(add), pattern, kept, report)
+    new = choose_words(vocabulary, read_words(add), pattern, kept, report)
     if pattern:
         _remove_matches(vocabulary, pattern, kept, report)
     report.removed = vocabulary.piece_array[~kept].tolist()
@@ -60,25 +56,6 @@ def edit_vocabulary(
     return edited, report
 
 
-def encode_words(
-    encoder: AnyEncoder, words: Iterable[str], *, markers: bool = True
-) -> list[list[int]]:
-    """Each word's ids: a piece's own, or else those it gets in running text."""
-    vocabulary = find_vocabulary(encoder)
-    listed = list(chain.from_iterable(text_batches(as_list(words))))
-    direct = [vocabulary.piece_ids.get(word) if word else None for word in listed]
-    direct = [None if id_ in vocabulary.control_ids else id_ for id_ in direct]
-    others = [w for w, id_ in zip(listed, direct, strict=True) if id_ is None and w]
-    ids, counts = word_pieces(vocabulary, others)
-    flat, bounds = ids.tolist(), pairwise([0, *counts.cumsum().tolist()])
-    found = {word: flat[a:b] for word, (a, b) in zip(others, bounds, strict=True)}
-    opening, closing = (vocabulary.opening, vocabulary.closing) if markers else ((), ())
-    return [
-        [*opening, *(found.get(word, ()) if id_ is None else [id_]), *closing]
-        for word, id_ in zip(listed, direct, strict=True)
-    ]
-
-
 def _compile(regex: str | re.Pattern[str] | None) -> re.Pattern[str] | None:
     try:
         return re.compile(regex) if regex else None
@@ -87,64 +64,6 @@ def _compile(regex: str | re.Pattern[str] | None) -> re.Pattern[str] | None:
             f"remove_regex {regex!r} is not a regular expression ({error}). Put a "
             "backslash before a bracket that is meant as text."
         ) from None
-
-
-def _read_words(add: Iterable[str] | str | Path) -> list[str]:
-    if isinstance(add, str | Path) and not Path(add).expanduser().exists():
-        raise FileNotFoundError(
-            f"There is no file '{add}'. Give add the path of a file of words, or a "
-            f'list, such as ["{add}"].'
-        )
-    words = [word.strip() for word in chain.from_iterable(text_batches(add))]
-    if len(longest := max(words, key=len, default="")) > MAX_WORD_CHARACTERS:
-        raise ValueError(
-            f"The word {longest[:40]!r}... is over the limit of "
-            f"{MAX_WORD_CHARACTERS:,} characters. Give one word or phrase a line."
-        )
-    return words
-
-
-def _choose_words(
-    vocabulary: Vocabulary,
-    words: list[str],
-    pattern: re.Pattern[str] | None,
-    kept: Bools,
-    report: EditReport,
-) -> dict[str, Spelling]:
-    """The words to add. One that is already there is marked as kept."""
-    spell, known = speller(vocabulary), vocabulary.piece_ids
-    control = {vocabulary.pieces[id_] for id_ in vocabulary.control_ids}
-    new: dict[str, Spelling] = {}
-    pieces: set[str] = set()
-    for word in words:
-        text, piece, n_parts = spelt = spell(word)
-        if text and piece in known:
-            kept[known[piece]] = True
-        if not text:
-            reason = reasons.EMPTY
-        elif pattern and (pattern.match(text) or pattern.match(piece)):
-            reason = reasons.MATCHES_PATTERN
-        elif piece in pieces:
-            reason = reasons.REPEATED
-        elif (
-            word in control
-            or piece in control
-            or (piece in known and not is_dormant(vocabulary, spelt))
-        ):
-            reason = reasons.PRESENT
-        elif n_parts > 1 and _drops_part(vocabulary, text):
-            reason = reasons.DROPPED_PART
-        else:
-            new[word] = spelt
-            pieces.add(piece)
-            continue
-        report.skipped.append((word, reason))
-    return new
-
-
-def _drops_part(vocabulary: Vocabulary, text: str) -> bool:
-    drops = vocabulary.kind == "word" and "unk" not in vocabulary.roles
-    return drops and not all(part in vocabulary.piece_ids for part in text.split(" "))
 
 
 def _remove_matches(

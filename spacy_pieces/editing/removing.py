@@ -2,7 +2,6 @@
 
 import copy
 import json
-import re
 from itertools import compress
 from typing import Any
 
@@ -11,12 +10,11 @@ import numpy as np
 from ..ragged import Bools
 from ..vocabularies import Vocabulary, units
 from ..vocabularies.pairs import pair_template
+from ..vocabularies.spelling import BYTE_PIECE
 
 State = dict[str, Any]
 #: The new id of every kept id.
 Moves = dict[int, int]
-
-_BYTE_PIECE = re.compile(r"<0x[0-9A-F]{2}>")
 
 
 def needed_pieces(vocabulary: Vocabulary) -> Bools:
@@ -33,7 +31,7 @@ def needed_pieces(vocabulary: Vocabulary) -> Bools:
     if vocabulary.unwrapped.stored_as == "units":
         needed[: units.FIRST_UNIT] = True
     elif vocabulary.kind == "sentencepiece":
-        needed |= [p == "▁" or bool(_BYTE_PIECE.fullmatch(p)) for p in pieces]
+        needed |= [p == "▁" or bool(BYTE_PIECE.fullmatch(p)) for p in pieces]
     if vocabulary.kind == "byte_bpe" or (
         vocabulary.kind in ("bpe", "sentencepiece") and "unk" not in vocabulary.roles
     ):

@@ -7,11 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from ..checkpoints import checkpoint_folder
-from ..files import read_json_object, refuse_lfs_pointer
+from .weight_files import weight_files
 
-_WEIGHTS = "model.safetensors"
-_INDEX = "model.safetensors.index.json"
 # What the families of `transformers` call their table of pieces.
 _LAYERS = (
     "word_embeddings",
@@ -28,8 +25,7 @@ _DTYPES = {"F64": "<f8", "F32": "<f4", "F16": "<f2", "BF16": "<u2"}
 
 def read_input_embeddings(name: str | Path, revision: str) -> NDArray[np.float32]:
     """(n_rows, width). Of a checkpoint in shards, only one shard is downloaded."""
-    path = _weights_file(name, revision)
-    _check_whole(path)
+    (path,) = weight_files(name, revision, lambda keys: [_table_key(keys, name)])
     with path.open("rb") as file:
         header = json.loads(file.read(int.from_bytes(file.read(8), "little")))
         tensor = header[_table_key(header, name)]
@@ -44,35 +40,6 @@ def read_input_embeddings(name: str | Path, revision: str) -> NDArray[np.float32
     if dtype == "BF16":
         table = (table.astype(np.uint32) << 16).view(np.float32)
     return table.astype(np.float32, copy=False).reshape(shape)
-
-
-def _weights_file(name: str | Path, revision: str) -> Path:
-    folder = checkpoint_folder(name, revision, [_WEIGHTS, _INDEX])
-    file_name = _WEIGHTS
-    if not (folder / _WEIGHTS).is_file() and (folder / _INDEX).is_file():
-        shards = read_json_object(folder / _INDEX).get("weight_map", {})
-        file_name = Path(shards[_table_key(shards, name)]).name
-        folder = checkpoint_folder(name, revision, [file_name])
-    if not (folder / file_name).is_file():
-        raise FileNotFoundError(
-            f"The checkpoint '{name}' has no {file_name}, and PieceEmbed.v1 reads no "
-            "pickled weights. Download it again, or convert it once with "
-            "`AutoModel.from_pretrained(name).save_pretrained(folder)`."
-        )
-    return folder / file_name
-
-
-def _check_whole(path: Path) -> None:
-    from safetensors import SafetensorError, safe_open
-
-    refuse_lfs_pointer(path)
-    try:
-        safe_open(path, framework="numpy")
-    except SafetensorError as error:
-        raise ValueError(
-            f"'{path}' is cut off or is not a safetensors file ({error}). "
-            "Download it again."
-        ) from None
 
 
 def _table_key(keys: Iterable[str], name: str | Path) -> str:

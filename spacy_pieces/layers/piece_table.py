@@ -6,40 +6,26 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from thinc.api import Model, deserialize_attr, serialize_attr
+from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..ragged import Ints
-from ..versions import newer_format
 from ..vocabularies import Vocabulary
 from ..vocabularies.origins import follow_edit
 from .input_embeddings import read_input_embeddings
+from .versioned import Versioned
 
-FORMAT_VERSION = 1
 TableModel = Model[Ints, Floats2d]
 
 
 @dataclass(frozen=True)
-class TableSettings:
-    """The config's settings. Only a version is saved, so they can be overridden."""
+class TableSettings(Versioned):
+    layer = "PieceEmbed"
+    version = 1
 
     name: str | Path | None
     revision: str
     frozen: bool
-
-
-@serialize_attr.register(TableSettings)
-def _serialize(_: Any, settings: TableSettings, name: str, model: TableModel) -> bytes:
-    return str(FORMAT_VERSION).encode()
-
-
-@deserialize_attr.register(TableSettings)
-def _deserialize(
-    settings: TableSettings, data: bytes, name: str, model: TableModel
-) -> TableSettings:
-    if int(data) > FORMAT_VERSION:
-        raise newer_format("This PieceEmbed", int(data))
-    return settings
 
 
 def piece_table(settings: TableSettings) -> TableModel:

@@ -11,6 +11,7 @@ from ..encoders import get_encoder
 from ..encoders.batch import Tokens
 from ..encoders.model import EncoderModel
 from ..layers.pooling import check_pooling, encode_groups, pool
+from ..layers.versioned import Versioned
 from ..settings import check_count
 from .encoder import piece_readings
 from .symbols import MAX_SYMBOLS, NOTHING, SYMBOLS, Readings, padded
@@ -19,6 +20,13 @@ EmbedModel = Model[Any, list[Floats2d]]
 
 _N_FEATURES = MAX_SYMBOLS * len(SYMBOLS)
 _FIRST_FEATURES = np.arange(MAX_SYMBOLS) * len(SYMBOLS)
+
+
+class _Format(Versioned):
+    """Weights saved without a version are version 1."""
+
+    layer = "PinyinEmbed"
+    version = 1
 
 
 def build_embed(encoder: EncoderModel, width: int, pooling: str) -> EmbedModel:
@@ -31,7 +39,7 @@ def build_embed(encoder: EncoderModel, width: int, pooling: str) -> EmbedModel:
         init=init,
         dims={"nO": width},
         layers=[encoder, sounds],
-        attrs={"pooling": pooling},
+        attrs={"pooling": pooling, "format": _Format()},
     )
 
 

@@ -1,4 +1,4 @@
 """Hugging Face encoders as spaCy layers.
 
-`architectures`, `settings`, `spans` and `vectors` import without torch.
+`architectures`, `configs`, `settings`, `spans` and `vectors` import without torch.
 """

@@ -10,34 +10,13 @@ from typing import Any
 import safetensors.torch
 import torch
 
-from ..checkpoints import checkpoint_folder
-from ..files import read_json_object, refuse_lfs_pointer
-
-_WEIGHT_FILES = (
-    "model.safetensors",
-    "model-*.safetensors",
-    "model.safetensors.index.json",
-)
-# With these, a config could have `transformers` fetch code or open other files.
-_UNTRUSTED = ("attn_implementation", "experts_implementation", "transformers_weights")
-
-
-def read_config(name: str | Path, revision: str, overrides: Mapping[str, Any]) -> Any:
-    path = checkpoint_folder(name, revision, ["config.json"]) / "config.json"
-    values = read_json_object(path)
-    if "AutoModel" in values.get("auto_map", ()):
-        raise ValueError(
-            f"The checkpoint '{name}' needs its own model code, and spacy-pieces never "
-            "runs remote code. Use an architecture that `transformers` has built in."
-        )
-    if values.get("quantization_config"):
-        raise ValueError(f"'{name}' is quantized. Use the checkpoint it was made from.")
-    return _make_config(values, overrides)
+from ..layers.weight_files import weight_files
+from .configs import make_config, trusted
 
 
 def load_module(name: str | Path, revision: str, config: Any) -> Any:
     """The checkpoint's encoder in float32, without its pooler or task head."""
-    folder = _weights_folder(name, revision)
+    folder = weight_files(name, revision)[0].parent
     module_class, arguments = _module_class(config)
     try:
         with _silence():
@@ -50,7 +29,7 @@ def load_module(name: str | Path, revision: str, config: Any) -> Any:
                 output_loading_info=True,
                 **arguments,
             )
-    except Exception as error:  # safetensors and the shard index fail in many ways
+    except Exception as error:  # `transformers` fails in many ways
         raise ValueError(
             f"The weights of '{name}' could not be read ({type(error).__name__}). They "
             "are cut off or damaged. Download them again."
@@ -70,7 +49,7 @@ def load_module(name: str | Path, revision: str, config: Any) -> Any:
 
 def dump_module(module: Any) -> tuple[str, bytes]:
     """Its config as JSON, and its weights as safetensors."""
-    values = _trusted(json.loads(module.config.to_json_string(use_diff=False)))
+    values = trusted(json.loads(module.config.to_json_string(use_diff=False)))
     tensors = {
         name: tensor.detach().cpu().contiguous()
         for name, tensor in _tensors(module).items()
@@ -81,7 +60,7 @@ def dump_module(module: Any) -> tuple[str, bytes]:
 def restore_module(config: str, weights: bytes, overrides: Mapping[str, Any]) -> Any:
     from transformers.initialization import no_init_weights
 
-    settings = _make_config(json.loads(config), overrides)
+    settings = make_config(json.loads(config), overrides)
     module_class, arguments = _module_class(settings)
     with no_init_weights():
         module = module_class(settings, **arguments)
@@ -105,36 +84,6 @@ def _tensors(module: Any) -> dict[str, torch.Tensor]:
     return {name: tensor for name, tensor in named if name in state}
 
 
-def _trusted(values: Mapping[str, Any]) -> dict[str, Any]:
-    return {
-        key: _trusted(value) if isinstance(value, dict) else value
-        for key, value in values.items()
-        if not key.startswith("_") and key not in _UNTRUSTED
-    }
-
-
-def _make_config(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Any:
-    from transformers import CONFIG_MAPPING
-
-    model_type = values.get("model_type")
-    if model_type not in CONFIG_MAPPING:
-        raise ValueError(
-            f"The checkpoint's config.json gives the model_type {model_type!r}, which "
-            "this release of `transformers` does not have. Upgrade it or use another "
-            "checkpoint: spacy-pieces never runs remote code."
-        )
-    config = CONFIG_MAPPING[model_type].from_dict(_trusted(values))
-    for key, value in overrides.items():
-        if not hasattr(config, key):
-            raise ValueError(
-                f"transformer_config sets '{key}', which a {model_type} model does not "
-                "have. See its config.json for the names."
-            )
-        setattr(config, key, value)
-    config.use_cache = False
-    return config
-
-
 def _module_class(config: Any) -> tuple[Any, dict[str, bool]]:
     """The class, and the arguments that leave its pooler out."""
     from transformers import MODEL_FOR_TEXT_ENCODING_MAPPING, MODEL_MAPPING
@@ -151,33 +100,6 @@ def _module_class(config: Any) -> tuple[Any, dict[str, bool]]:
         )
     has_pooler = "add_pooling_layer" in inspect.signature(found.__init__).parameters
     return found, {"add_pooling_layer": False} if has_pooler else {}
-
-
-def _weights_folder(name: str | Path, revision: str) -> Path:
-    folder = checkpoint_folder(name, revision, _WEIGHT_FILES)
-    files = [path for pattern in _WEIGHT_FILES for path in folder.glob(pattern)]
-    if not files:
-        raise FileNotFoundError(
-            f"The checkpoint '{name}' has no model.safetensors. spacy-pieces never "
-            "opens a pytorch_model.bin, because a pickle can run code. If the hub has "
-            'a conversion in a pull request, set revision = "refs/pr/N". If you trust '
-            "the checkpoint, convert it once with "
-            "`AutoModel.from_pretrained(name).save_pretrained(folder)`."
-        )
-    for path in files:
-        refuse_lfs_pointer(path)
-    _check_index(folder / _WEIGHT_FILES[-1])
-    return folder
-
-
-def _check_index(path: Path) -> None:
-    """`transformers` goes by a shard's suffix, and would unpickle any other kind."""
-    shards = read_json_object(path).get("weight_map", {}) if path.exists() else {}
-    if strays := [one for one in shards.values() if not one.endswith(".safetensors")]:
-        raise ValueError(
-            f"'{path}' lists {strays[0]}, which is not a safetensors file. "
-            "spacy-pieces opens no other kind of weights."
-        )
 
 
 @contextmanager

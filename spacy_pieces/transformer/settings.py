@@ -10,7 +10,7 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from ..layers.windows import check_window
-from ..settings import check_choice
+from ..settings import check_choice, check_count
 
 PRECISIONS = ("float32", "bfloat16", "float16")
 _SCALER_SETTINGS = (
@@ -63,14 +63,12 @@ class Settings:
                 f"grad_scaler_config sets {strays}, but its settings are: "
                 f"{', '.join(_SCALER_SETTINGS)}."
             )
-        for name, least in (
-            ("max_batch_pieces", 1),
-            ("grad_factor", 0),
-            ("unfreeze_at", 0),
-        ):
-            value = getattr(self, name)
-            if value is not None and not value >= least:
-                raise ValueError(f"{name} is {value}, but must be at least {least}.")
+        check_count("max_batch_pieces", self.max_batch_pieces)
+        check_count("unfreeze_at", self.unfreeze_at or 0, least=0)
+        if not self.grad_factor >= 0:
+            raise ValueError(
+                f"grad_factor is {self.grad_factor}, but must be at least 0."
+            )
 
     def layer_numbers(self, n_layers: int) -> list[int]:
         """0 is the embeddings, and -1 the last layer."""

@@ -17,11 +17,12 @@ from ..layers.windows import Overlaps, Windows
 from ..ragged import Ints
 from ..versions import newer_format
 from ..vocabularies import Vocabulary
+from .configs import read_config
 from .embeddings import fit_embeddings
 from .engine import CPU_BATCH_PIECES, Engine
 from .families import engine_for, first_position
 from .kernels import compute_type
-from .modules import dump_module, load_module, read_config, restore_module
+from .modules import dump_module, load_module, restore_module
 from .settings import Settings
 from .tape import Tape
 from .updates import GradientScaler, Key, Updater

@@ -6,6 +6,7 @@ from functools import partial
 from spacy import registry
 from spacy.tokens import Doc, Span
 
+from ..settings import check_count
 from .settings import SpanGetter
 
 
@@ -18,8 +19,7 @@ def sentences() -> SpanGetter:
 @registry.misc("spacy-pieces.doc_start.v1")
 def doc_start(tokens: int = 128) -> SpanGetter:
     """Only a doc's first `tokens` tokens are read. The others get zeros."""
-    if tokens < 1:
-        raise ValueError(f"tokens is {tokens}, but must be at least 1.")
+    check_count("tokens", tokens)
     return partial(_get_starts, tokens)
 
 

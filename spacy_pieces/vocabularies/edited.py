@@ -3,14 +3,14 @@
 import unicodedata
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from functools import cached_property, lru_cache
-from itertools import groupby, pairwise
+from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
 
 from ..ragged import Ints, row_numbers
 from .base import Origins, Segments, Start, Vocabulary
-from .whole_words import Speller, is_spaced, speller, word_pieces
+from .whole_words import Speller, is_spaced, speller, word_piece_lists
 
 # A node maps an id to the next node, and the text of a word that ends here to its id.
 _Trie = dict[Any, Any]
@@ -67,6 +67,10 @@ class EditedVocabulary(Vocabulary):
     def splits_at_tokens(self) -> bool:
         # A cut makes a word's edge, so a token that is an added word gets its piece.
         return self._inner.splits_at_tokens
+
+    @property
+    def drops_gaps(self) -> bool:
+        return self.splits_at_spaces and self._inner.drops_gaps
 
     @property
     def added_ids(self) -> Collection[int]:
@@ -131,9 +135,8 @@ class EditedVocabulary(Vocabulary):
 
     @cached_property
     def _old_pieces(self) -> dict[int, list[int]]:
-        ids, counts = word_pieces(self._inner, self.words)
-        listed, bounds = ids.tolist(), pairwise([0, *counts.cumsum().tolist()])
-        return dict(enumerate([listed[a:b] for a, b in bounds], len(self._inner)))
+        old_pieces = word_piece_lists(self._inner, self.words)
+        return dict(enumerate(old_pieces, len(self._inner)))
 
     @cached_property
     def _misspelt(self) -> dict[int, str]:

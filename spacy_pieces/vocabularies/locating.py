@@ -1,8 +1,10 @@
 """Finds pieces in their text, for tokenizers that give no offsets."""
 
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
+
+from .memo import Memo
 
 # How far ahead a piece is sought, past characters that the tokenizer rewrote or
 # that an unknown piece stands for.
@@ -11,21 +13,6 @@ _DROPPABLE = ("Mn", "Cc", "Cf", "Co", "Cn")
 
 #: Stands for the spelling of a piece that is a later byte of the same character.
 SAME_CHARACTER = "\ud800"
-
-
-class Memo(dict):
-    """A function's results for short strings. It starts afresh when it is full."""
-
-    def __init__(self, function: Callable[[str], object]) -> None:
-        self._function = function
-
-    def __missing__(self, key: str) -> object:
-        value = self._function(key)
-        if len(key) <= 64:
-            if len(self) >= 2**17:
-                self.clear()
-            self[key] = value
-        return value
 
 
 def _fold_character(character: str) -> str:

@@ -7,7 +7,8 @@ import numpy as np
 
 from ..ragged import Ints
 from .base import ANCHOR
-from .locating import Memo, locate
+from .locating import locate
+from .memo import Memo
 from .spelling import Spelled
 from .textwise import Piece
 

@@ -7,12 +7,13 @@ from collections.abc import Collection, Iterator
 from itertools import chain
 from typing import Any
 
-from .locating import SAME_CHARACTER, Memo
+from .locating import SAME_CHARACTER
+from .memo import Memo
 
 #: A piece's id, and its characters where they are known.
 Spelled = tuple[int, str | None]
 
-_BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
+BYTE_PIECE = re.compile(r"<0x([0-9A-F]{2})>")
 _AFFIXES = {
     "wordpiece": re.compile(r"^##(?=.)"),
     "sentencepiece": re.compile("▁"),
@@ -60,7 +61,7 @@ class Speller:
         for index, piece in enumerate(pieces):
             if self._in_bytes:
                 byte = ord(piece)
-            elif piece[0] == "<" and (match := _BYTE_PIECE.fullmatch(piece)):
+            elif piece[0] == "<" and (match := BYTE_PIECE.fullmatch(piece)):
                 byte = int(match[1], 16)
             else:
                 continue

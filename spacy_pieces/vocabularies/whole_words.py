@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -47,6 +48,12 @@ def word_pieces(vocabulary: Vocabulary, words: Sequence[str]) -> tuple[Ints, Int
     back = order.argsort()
     counts, starts = counts.take(back), row_starts(counts).take(back)
     return ids.take(ranges(starts, counts)), counts
+
+
+def word_piece_lists(vocabulary: Vocabulary, words: Sequence[str]) -> list[list[int]]:
+    ids, counts = word_pieces(vocabulary, words)
+    flat, bounds = ids.tolist(), pairwise([0, *counts.cumsum().tolist()])
+    return [flat[first:stop] for first, stop in bounds]
 
 
 def speller(vocabulary: Vocabulary) -> Speller:

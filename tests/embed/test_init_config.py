@@ -113,10 +113,20 @@ def test_bad_arguments_write_nothing(tmp_path, encoder_folder, arguments, messag
     assert not list(tmp_path.iterdir())
 
 
-@pytest.mark.parametrize("text", ['{"model_type": "home-made"}', "{}"])
-def test_unknown_architecture(tmp_path, text):
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ('{"model_type": "home-made"}', "does not have"),
+        ("{}", "does not have"),
+        ('{"model_type": "clip"}', "no text encoder"),
+        ('{"model_type": "bert", "hidden_size": "wide"}', "does not describe a bert"),
+        ('{"model_type": "bert", "quantization_config": {"bits": 4}}', "quantized"),
+        ('{"model_type": "bert", "auto_map": {"AutoModel": "a.B"}}', "remote code"),
+    ],
+)
+def test_a_checkpoint_that_would_not_train(tmp_path, text, message):
     (tmp_path / "config.json").write_text(text)
-    with pytest.raises(ValueError, match="no text encoder"):
+    with pytest.raises(ValueError, match=message):
         make_config(tmp_path)
 
 

@@ -60,7 +60,7 @@ def test_bad_weights(tmp_path, tensors, spoil, message):
 
 def test_pickled_weights_are_not_read(tmp_path):
     torch.save({KEY: torch.from_numpy(TABLE)}, tmp_path / "pytorch_model.bin")
-    with pytest.raises(FileNotFoundError, match="reads no pickled weights"):
+    with pytest.raises(FileNotFoundError, match="pickle can run code"):
         read_input_embeddings(tmp_path, "main")
 
 
@@ -68,4 +68,20 @@ def test_missing_shard_is_named(tmp_path):
     index = {"weight_map": {KEY: "part-1.safetensors"}}
     (tmp_path / "model.safetensors.index.json").write_text(json.dumps(index))
     with pytest.raises(FileNotFoundError, match=r"part-1\.safetensors"):
+        read_input_embeddings(tmp_path, "main")
+
+
+@pytest.mark.parametrize(
+    ("shards", "message"),
+    [
+        (None, "lists no weights"),
+        ([KEY], "lists no weights"),
+        ({KEY: 1}, "not a safetensors file"),
+        ({KEY: "../model.safetensors"}, "not a safetensors file beside it"),
+    ],
+)
+def test_bad_shard_index(tmp_path, shards, message):
+    index = json.dumps({"weight_map": shards})
+    (tmp_path / "model.safetensors.index.json").write_text(index)
+    with pytest.raises(ValueError, match=message):
         read_input_embeddings(tmp_path, "main")

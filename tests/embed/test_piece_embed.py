@@ -180,7 +180,7 @@ def test_opens_format_version_1():
 
 def test_refuses_a_newer_format(checkpoint, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(piece_table, "FORMAT_VERSION", 2)
+        patch.setattr(piece_table.TableSettings, "version", 2)
         data = build(name=checkpoint).initialize().to_bytes()
     with pytest.raises(ValueError, match="Upgrade spacy-pieces"):
         build(name=checkpoint).from_bytes(data)

@@ -70,3 +70,10 @@ def test_stored_weights_give_the_same_vectors():
     model = pinyin_embed(piece_encoder(), width=3).from_disk(path)
     expected = [[-1.4125, 0.6467, 0.7659], [-0.6839, 1.414, -0.73]]
     np.testing.assert_allclose(model.predict([glued("银行")])[0], expected, atol=1e-3)
+
+
+def test_a_newer_format_is_refused():
+    model = embed()
+    model.attrs["format"].version += 1
+    with pytest.raises(ValueError, match=r"PinyinEmbed.*version 2.*Upgrade"):
+        pinyin_embed(piece_encoder(), width=8).from_bytes(model.to_bytes())
