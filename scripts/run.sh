@@ -3,7 +3,7 @@
 # project.yml, by default `all`. VENV and PYTHON choose the folder and the Python.
 set -eu
 cd "$(dirname "$0")/.."
-VENV="${VENV:-.venv}"
-"${PYTHON:-python3}" -m venv "$VENV"
+. scripts/make_venv.sh
+echo "Installing into $VENV" >&2
 "$VENV/bin/python" -m pip install --quiet --editable .
 exec "$VENV/bin/python" -m spacy project run "${1:-all}"
