@@ -1,6 +1,5 @@
 """Opens a vocabulary from whatever names one: a checkpoint, a file or a pipeline."""
 
-import json
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -12,6 +11,7 @@ from thinc.api import Model
 from . import loaders
 from .encoders import Encoder, find_encoder
 from .files import read_json_object, read_lines
+from .saved_pipelines import CONFIG, load_without_weights
 from .tokenizing import TokenRules
 from .vocabularies import Vocabulary
 from .vocabularies.roles import BRACKETED
@@ -55,8 +55,8 @@ def open_source(source: VocabularySource) -> Opened:
         raise ValueError("The vocabulary's name is empty. Give a hub name or a path.")
     if path.is_file():
         return _alone(name, _file_loader(path).load())
-    if (path / "config.cfg").is_file():
-        return _from_pipeline(name, _load_pipeline(path))
+    if (path / CONFIG).is_file():
+        return _from_pipeline(name, load_without_weights(path))
     if not path.exists() and name in spacy.util.get_installed_models():
         return _from_pipeline(name, spacy.load(name))
     if not path.exists() and path.suffix.lower() in FILE_SUFFIXES:
@@ -85,17 +85,6 @@ def token_rules(opened: Sequence[Opened], lang: str | None) -> TokenRules:
 
 def _alone(name: str, vocabulary: Vocabulary) -> Opened:
     return Opened(name, vocabulary, "text" if vocabulary.kind == "word" else "context")
-
-
-def _load_pipeline(path: Path) -> Language:
-    """Without the components that cannot hold a vocabulary."""
-    components = spacy.util.load_config(path / "config.cfg").get("components", {})
-    others = [
-        name
-        for name, config in components.items()
-        if "spacy-pieces." not in json.dumps(config)
-    ]
-    return spacy.load(path, exclude=[*others, "vocab"])
 
 
 def _from_pipeline(name: str, nlp: Language) -> Opened:

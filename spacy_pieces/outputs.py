@@ -4,33 +4,29 @@ import sys
 from collections.abc import Iterable
 from pathlib import Path
 
-from .corpora.sources import STANDARD_STREAM
-from .files import replacing
+from .files import STANDARD_STREAM, output_path, replacing
 
 
 def check_output(
     path: str | Path, *, force: bool, inputs: Iterable[str | Path] = ()
 ) -> None:
     """Refuse, before any work, a file that can't be written or would lose data."""
-    path = Path(path).expanduser()
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder '{path.parent}'. Make it first.")
+    path = output_path(path)
     if not path.exists():
         return
     if not path.is_file():
         raise FileExistsError(f"'{path}' is not a plain file. Choose another name.")
-    if any(Path(other).exists() and path.samefile(other) for other in inputs):
+    others = (Path(other).expanduser() for other in inputs)
+    if any(other.exists() and path.samefile(other) for other in others):
         raise FileExistsError(f"'{path}' is also an input. Choose another name.")
     if not force:
         raise FileExistsError(f"'{path}' exists. To replace it, add --force.")
 
 
-def check_output_folder(path: Path) -> None:
+def check_output_folder(path: str | Path) -> None:
     """A folder is never replaced: there is no telling what else it holds."""
-    path = path.expanduser()
-    if not path.exists():
-        check_output(path, force=False)
-    elif not path.is_dir() or any(path.iterdir()):
+    path = output_path(path)
+    if path.exists() and (not path.is_dir() or any(path.iterdir())):
         raise FileExistsError(
             f"'{path}' is not an empty folder. Remove it, or choose another name."
         )

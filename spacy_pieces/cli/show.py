@@ -32,7 +32,7 @@ def show(
     if html:
         check_output(html, force=force)
     if text == "-":
-        text = sys.stdin.read().removeprefix("\ufeff").removesuffix("\n")
+        text = _standard_input()
     (splits,) = split_texts(text, vocabularies, mode=mode, lang=lang)
     if as_json:
         echo(json.dumps([split.to_dict() for split in splits]))
@@ -41,3 +41,15 @@ def show(
     if html:
         write_lines(html, [to_html([splits], page=True)])
         tell(f"✔ Wrote {html}")
+
+
+def _standard_input() -> str:
+    from ..limits import MAX_RECORD_CHARACTERS
+
+    text = sys.stdin.read(MAX_RECORD_CHARACTERS + 1)
+    if len(text) > MAX_RECORD_CHARACTERS:
+        raise ValueError(
+            f"Standard input is over the limit of {MAX_RECORD_CHARACTERS:,} "
+            "characters for one text. For a corpus, use `stats` or `encode`."
+        )
+    return text.removeprefix("\ufeff").removesuffix("\n")

@@ -1,21 +1,16 @@
-"""Finds a corpus's files, tells their formats and opens them."""
+"""Finds a corpus's files, and tells their formats."""
 
-import gzip
-import io
 import os
-import sys
-import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager
 from pathlib import Path
-from typing import IO, Any, NamedTuple
+from typing import IO
 
-from ..files import refuse_lfs_pointer
+from ..files import STANDARD_STREAM
 from ..settings import check_choice
+from .streams import File, open_stream
 
-STANDARD_STREAM = "-"
 FORMATS = ("text", "jsonl", "csv", "parquet", "spacy")
-_BUFFER_BYTES = 2**16
 _SUFFIXES = {
     ".txt": "text",
     ".text": "text",
@@ -35,14 +30,6 @@ def format_of(path: Path) -> str | None:
 
 def is_packed(path: Path) -> bool:
     return path.suffix.lower() == ".gz"
-
-
-class File(NamedTuple):
-    path: Path | None  # None for standard input
-    format: str | None  # None where neither the name nor the user says
-
-    def __str__(self) -> str:
-        return f"'{self.path}'" if self.path else "standard input"
 
 
 class Corpus:
@@ -72,46 +59,12 @@ class Corpus:
         paths = [path for path in self.paths if path.is_file()]
         return sum(path.stat().st_size for path in paths) if paths else None
 
-    @contextmanager
-    def open(self, file: File) -> Iterator[IO[bytes]]:
-        with ExitStack() as stack:
-            stream: Any
-            if file.path is None:
-                stream = sys.stdin.buffer
-            else:
-                stream = stack.enter_context(file.path.open("rb"))
-                if file.path.is_file():
-                    refuse_lfs_pointer(file.path)
-            stream = io.BufferedReader(_Counted(stream, self), _BUFFER_BYTES)
-            if file.path and is_packed(file.path):
-                stream = stack.enter_context(gzip.open(stream))
-            try:
-                yield stream
-            except (gzip.BadGzipFile, EOFError, zlib.error) as error:
-                raise ValueError(
-                    f"{file} is cut off or is not gzip ({error}). Copy it again."
-                ) from None
+    def open(self, file: File) -> AbstractContextManager[IO[bytes]]:
+        packed = file.path is not None and is_packed(file.path)
+        return open_stream(file, packed, self._advance)
 
-
-class _Counted(io.RawIOBase):
-    """Adds what is read to a corpus's position. Closing it leaves the stream open."""
-
-    def __init__(self, stream: Any, corpus: Corpus) -> None:
-        self._stream, self._corpus = stream, corpus
-
-    def readable(self) -> bool:
-        return True
-
-    def seekable(self) -> bool:
-        return bool(self._stream.seekable())
-
-    def seek(self, offset: int, whence: int = os.SEEK_SET) -> int:
-        return int(self._stream.seek(offset, whence))
-
-    def readinto(self, buffer: Any) -> int:
-        count: int = self._stream.readinto1(buffer)
-        self._corpus.position += count
-        return count
+    def _advance(self, count: int) -> None:
+        self.position += count
 
 
 Source = Corpus | str | Path

@@ -1,40 +1,37 @@
-"""Reads the records of CSV and parquet files."""
+"""Reads the records of CSV files, whatever their separator."""
 
 import csv
-import shutil
-import tempfile
 from collections.abc import Sequence
-from contextlib import ExitStack
-from itertools import chain, islice
+from itertools import chain, islice, product
 from typing import IO, Any
 
-from ..extras import require
-from .lines import (
-    MAX_RECORD_CHARACTERS,
-    Records,
-    choose_column,
-    matching_names,
-    read_lines,
-)
-from .sources import File
+from ..limits import MAX_RECORD_CHARACTERS
+from .columns import choose_column, matching_names
+from .lines import Records, corpus_lines
+from .streams import File
 
 _SEPARATORS = ",;\t|"
 # In a table of one column nothing separates, so its commas are text.
 _NO_SEPARATOR = "\x1f"
 _MAX_TITLE_LINES = 20
-_PARQUET_BATCH_ROWS = 256
+_MAX_HEADER_CHARACTERS = 1_000_000
 
 
-def csv_records(stream: IO[bytes], file: File, column: str) -> Records:
-    """One column, below the first line that names it. Blank rows are skipped."""
+def csv_rows(
+    stream: IO[bytes], file: File, column: str, optional: Sequence[str]
+) -> Records:
+    """Rows below the first line that names `column`, as dicts of that column and of
+    those `optional` ones that exist. Blank rows are skipped.
+    """
     csv.field_size_limit(max(csv.field_size_limit(), MAX_RECORD_CHARACTERS))
-    lines = read_lines(stream, file)
+    lines = corpus_lines(stream, file)
     head = list(islice(lines, _MAX_TITLE_LINES))
     if not any(line.strip() for _, line in head) and len(head) < _MAX_TITLE_LINES:
         return
     header_line, separator, names = _find_header(head, column)
     name = choose_column(names, column, f"{file}, line {header_line}")
     index = names.index(name)
+    others = [(name, names.index(name)) for name in optional if name in names]
     body = (line for _, line in chain(head[header_line:], lines))
     # A header such as `id, text` shows that the space belongs to the separator.
     padded = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
@@ -45,7 +42,10 @@ def csv_records(stream: IO[bytes], file: File, column: str) -> Records:
                 f"{file}, line {number}: this row has {len(row)} cells, and the header "
                 f"{len(names)}. Mend it: a cell with {separator!r} in it needs quotes."
             )
-        yield number, row[index]
+        cells = {column: row[index]}
+        for name, place in others:
+            cells[name] = row[place] if place < len(row) else None
+        yield number, cells
 
 
 def _find_header(
@@ -56,18 +56,19 @@ def _find_header(
     Lines above a header have fewer cells, so a row that holds the column's name
     as a value is not taken for it.
     """
-    readings = [
-        (number, separator, next(csv.reader([line], delimiter=separator), []))
-        for number, line in head
-        for separator in _SEPARATORS
-    ]
     widest = dict.fromkeys(_SEPARATORS, 0)
-    for number, separator, names in readings:
+    likeliest: tuple[int, str, list[str]] = (1, _NO_SEPARATOR, [])
+    for (number, line), separator in product(head, _SEPARATORS):
+        names = next(
+            csv.reader([line[:_MAX_HEADER_CHARACTERS]], delimiter=separator), []
+        )
         width = sum(bool(name.strip()) for name in names)
         if matching_names(names, column) and (width > widest[separator] or width == 1):
             return number, separator if len(names) > 1 else _NO_SEPARATOR, names
         widest[separator] = max(width, widest[separator])
-    return max(readings, key=lambda reading: len(reading[2]))
+        if len(names) > len(likeliest[2]):
+            likeliest = number, separator, names
+    return likeliest
 
 
 def _rows(reader: Any, file: File, offset: int) -> Records:
@@ -82,31 +83,3 @@ def _rows(reader: Any, file: File, offset: int) -> Records:
             f"{file}, line {number}: this row is not CSV ({error}). Put a cell with "
             'quotes in it between quotes, and double its own: "a ""b"" c".'
         ) from None
-
-
-def parquet_rows(
-    stream: IO[bytes], file: File, column: str, optional: Sequence[str] = ()
-) -> Records:
-    """Rows as dicts of `column` and of those `optional` columns that exist."""
-    arrow = require("pyarrow", extra="parquet", needed_by="Reading parquet")
-    from pyarrow import parquet
-
-    with ExitStack() as stack:
-        if not stream.seekable():  # parquet is read from its end
-            copy = stack.enter_context(tempfile.TemporaryFile())
-            shutil.copyfileobj(stream, copy)
-            stream = copy
-        try:
-            table = parquet.ParquetFile(stream, buffer_size=2**20, pre_buffer=False)
-            names = table.schema_arrow.names
-            columns = [choose_column(names, column, str(file))]
-            columns += [name for name in optional if name in names]
-            batches = table.iter_batches(
-                _PARQUET_BATCH_ROWS, columns=columns, use_threads=False
-            )
-            rows = chain.from_iterable(batch.to_pylist() for batch in batches)
-            yield from enumerate(rows, start=1)
-        except (arrow.ArrowException, OSError, UnicodeDecodeError) as error:
-            raise ValueError(
-                f"{file} is damaged, cut off or not parquet ({error}). Copy it again."
-            ) from None

@@ -8,10 +8,12 @@ from typing import Any
 import srsly
 from spacy.tokens import Doc
 
+from ..files import is_unicode
+from ..limits import MAX_RECORD_CHARACTERS
 from .docbins import read_docs
-from .lines import MAX_RECORD_CHARACTERS, is_unicode
 from .records import place, read_records
-from .sources import Corpus, File, Source, as_corpus
+from .sources import Corpus, Source, as_corpus
+from .streams import File
 
 SHARD_CHARACTERS = 500_000
 # Counted for each text, so that a shard of empty texts ends too.
@@ -30,9 +32,11 @@ class Shard:
     def docs(self) -> Iterator[Doc]:
         """The docs of a .spacy file, with their own tokens."""
         if self.docbin is not None:
-            yield from read_docs(self.docbin, str(self.files[0]))
+            yield from read_docs(self.docbin, self.files[0])
 
     def place(self, index: int) -> str:
+        if not self.files:
+            return f"Text {index + 1}"
         return place(self.files[index], self.numbers[index])
 
     def digest(self) -> str:

@@ -1,14 +1,16 @@
 """What there is to show: each token's pieces under each vocabulary."""
 
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from spacy.tokens import Doc, Span
 
-from ..corpora.lines import is_unicode
+from ..corpora import Shard
 from ..encoders import Encoder
+from ..files import is_unicode
 from ..opening import VocabularySources, open_sources, token_rules
+from ..tokenizing import DocMaker
 
 Text = str | Doc | Span
 
@@ -57,7 +59,8 @@ def split_texts(
     opened = open_sources(vocabularies)
     made: Iterator[Doc] = iter(())
     if strings:
-        made = map(token_rules(opened, lang).build().tokenizer, strings)
+        maker = DocMaker(token_rules(opened, lang))
+        made = chain.from_iterable(maker.batches(Shard(strings)))
     docs = [next(made) if isinstance(text, str) else text for text in listed]
     encoders = [(item.name, item.encoder(mode)) for item in opened]
     return [[_split(doc, *named) for named in encoders] for doc in docs]

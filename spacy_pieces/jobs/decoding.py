@@ -7,7 +7,7 @@ from spacy.tokens import Doc
 
 from ..corpora import Corpus, Source, as_corpus
 from ..corpora.records import place, read_records
-from ..corpora.sources import File
+from ..corpora.streams import File
 from ..opening import VocabularySource, open_vocabulary
 from ..pipeline.annotations import get_pieces
 from ..vocabularies import Vocabulary
@@ -58,7 +58,8 @@ def _ids(value: Any, vocabulary: Vocabulary) -> list[int]:
     if isinstance(value, Doc):
         return _doc_ids(value, vocabulary)
     ids = value
-    if isinstance(value, str):
+    # A list that opens and never closes was cut off.
+    if isinstance(value, str) and value.count("[") == value.count("]"):
         words = value.translate(_SEPARATORS).split()
         ids = [int(word) if word.isdecimal() else word for word in words]
     if not isinstance(ids, list) or not set(map(type, ids)) <= {int}:

@@ -21,7 +21,7 @@ def stamp_of(vocabulary: Vocabulary) -> str:
 
 def check_stamp(found: object, expected: str) -> None:
     """Rows that another program wrote have no stamp, and pass."""
-    if found is None or found == expected:
+    if found in (expected, None, ""):
         return
     version = str(found).partition(":")[0].removeprefix("v")
     if version.isdecimal() and int(version) > FORMAT_VERSION:

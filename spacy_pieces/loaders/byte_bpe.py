@@ -10,7 +10,7 @@ from ..vocabularies import Vocabulary
 from ..vocabularies.converting import add_control_pieces, from_tokenizer
 from ..vocabularies.roles import BRACKETED, find_roles
 from .base import Loader
-from .tokenizer_json import check_ids
+from .checks import check_ids
 
 
 def read_merges(path: str | Path, vocab: Mapping[str, int]) -> list[tuple[str, str]]:

@@ -5,18 +5,21 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from ..extras import require
-from ..files import check_file
+from ..files import check_file, reading
+from ..limits import MAX_ID
+from ..parquet_files import ParquetReader
 from ..registry import model_loaders
 from ..settings import check_choice
 from ..versions import newer_format
 from ..vocabularies import Vocabulary, units
 from .base import Loader
-from .tokenizer_json import MAX_ID, check_ids
+from .checks import check_ids
 
 UNIT_COLUMN, ID_COLUMN = "__index_level_0__", "0"
 METADATA_KEY = b"spacy_pieces"
 TABLE_VERSION = 1
+_KIND = "a table of units"
+_LONGEST_CELL = 40
 
 
 @model_loaders.register("spacy-pieces.ParquetLoader.v1")
@@ -33,19 +36,26 @@ class ParquetLoader(Loader):
     add_eos: bool = True
 
     def load(self) -> Vocabulary:
-        ids, ours = self._read()
-        head = ours.get("head", [piece for piece in units.HEAD if piece])
+        with check_file(self.path).open("rb") as stream:
+            table = ParquetReader(stream, f"'{self.path}'")
+            head, roles, saved_rule = _layout(table, self.path)
+            if table.n_rows > MAX_ID:
+                raise ValueError(
+                    f"'{self.path}' is over the limit of {MAX_ID:,} rows for {_KIND}. "
+                    "Check that it is the right file."
+                )
+            ids = _ids_by_unit(table, self.path)
         if strays := [unit for unit, id_ in ids.items() if id_ < len(head)]:
             raise ValueError(
                 f"'{self.path}' gives {strays[0]!r} the id {ids[strays[0]]}, but ids "
                 f"below {len(head)} are those of {head}. Number units from "
                 f"{units.FIRST_UNIT}."
             )
-        rule = self.rule or ours.get("rule") or _likely_rule(ids)
+        rule = self.rule or saved_rule or _likely_rule(ids)
         check_choice("rule", rule, units.PATTERNS)
         if strays := [unit for unit in ids if len(units.find_units(unit, rule)) > 1]:
             raise ValueError(
-                f"'{self.path}' lists {strays[0][:40]!r}, which is more than one unit "
+                f"'{self.path}' lists {strays[0]!r}, which is more than one unit "
                 f"under the rule {rule!r}. Check the file, or set another rule."
             )
         pieces = head + [""] * (
@@ -55,46 +65,52 @@ class ParquetLoader(Loader):
             pieces[id_] = unit
         return units.UnitVocabulary(
             pieces=pieces,
-            roles=ours.get("roles", units.ROLES),
+            roles=roles,
             reserved=[id_ for id_, piece in enumerate(head) if piece != " "],
             rule=rule,
             add_eos=self.add_eos,
         )
 
-    def _read(self) -> tuple[dict[str, int], dict[str, Any]]:
-        """The units' ids, and what our own writer adds."""
-        arrow = require("pyarrow", extra="parquet", needed_by="ParquetLoader.v1")
-        from pyarrow import parquet
 
-        path = check_file(self.path)
-        try:
-            with parquet.ParquetFile(path) as file:
-                if file.metadata.num_rows > MAX_ID:
-                    raise ValueError(f"it has over {MAX_ID:,} rows")
-                table = file.read()
-            ours = json.loads((table.schema.metadata or {}).get(METADATA_KEY, "{}"))
-        except (arrow.ArrowException, OSError, ValueError) as error:
-            raise ValueError(
-                f"'{path}' is cut off or is not a parquet table of units ({error}). "
-                "Check that it is the right file, or copy it again."
-            ) from None
-        if ours.get("version", 0) > TABLE_VERSION:
-            raise newer_format(f"'{path}'", ours["version"])
-        return _ids_by_unit(table.to_pydict(), path), ours
+def _layout(
+    table: ParquetReader, path: str | Path
+) -> tuple[list[str], dict[str, int], str | None]:
+    """The pieces before the units, the roles and the rule, which our writer adds."""
+    if METADATA_KEY not in table.metadata:
+        return [piece for piece in units.HEAD if piece], units.ROLES, None
+    with reading(f"'{path}'", _KIND):
+        ours: dict[str, Any] = json.loads(table.metadata[METADATA_KEY])
+        if ours["version"] <= TABLE_VERSION:
+            head, roles, rule = ours["head"], ours["roles"], ours["rule"]
+            sound = (
+                " " in head
+                and {type(piece) for piece in head} == {str}
+                and all(head[id_] != " " and id_ >= 0 for id_ in roles.values())
+                and "unk" in roles
+                and rule in units.PATTERNS
+            )
+            if not sound:
+                raise ValueError("its control pieces or its rule are unknown")
+            return list(head), roles, rule
+    raise newer_format(f"'{path}'", ours["version"])
 
 
-def _ids_by_unit(columns: dict[str, list[Any]], path: Path) -> dict[str, int]:
-    texts = [c for c in columns.values() if set(map(type, c)) == {str}]
-    numbers = [c for c in columns.values() if set(map(type, c)) == {int}]
-    if len(texts) != 1 or len(numbers) != 1:
-        raise ValueError(
-            f"'{path}' is not a table of units: it needs one column (or index) of "
-            "strings and one of whole numbers, with no missing values. Its columns "
-            f"are {list(columns)[:10]}."
-        )
-    ids = dict(zip(texts[0], numbers[0], strict=True))
-    if len(ids) < len(texts[0]):
-        raise ValueError(f"'{path}' lists a unit twice. Give each unit one row.")
+def _ids_by_unit(table: ParquetReader, path: str | Path) -> dict[str, int]:
+    """Row by row, so that a large table of something else is refused at its start."""
+    not_a_table = ValueError(
+        f"'{path}' is not {_KIND}: it needs one column (or index) of "
+        "short strings and one of whole numbers, with no missing values. Its columns "
+        f"are {table.columns[:10]}."
+    )
+    ids: dict[str, int] = {}
+    for row in table.rows(table.columns):
+        texts = [cell for cell in row.values() if type(cell) is str]
+        numbers = [cell for cell in row.values() if type(cell) is int]
+        if len(texts) != 1 or len(numbers) != 1 or len(texts[0]) > _LONGEST_CELL:
+            raise not_a_table
+        if texts[0] in ids:
+            raise ValueError(f"'{path}' lists a unit twice. Give each unit one row.")
+        ids[texts[0]] = numbers[0]
     check_ids(ids, path)
     return ids
 

@@ -14,6 +14,7 @@ from ..vocabularies.roles import BRACKETED, find_roles
 from .base import Loader
 
 _FORMS = ("NFC", "NFD", "NFKC", "NFKD", None)
+_SWITCHES = ("do_lower_case", "strip_accents", "tokenize_chinese_chars")
 
 
 def read_pieces(path: str | Path) -> list[str]:
@@ -25,6 +26,20 @@ def shadowed_pieces(pieces: list[str]) -> list[tuple[int, str]]:
     """The ids and strings of lines that a later line repeats."""
     ids = {piece: id_ for id_, piece in enumerate(pieces)}
     return [(id_, piece) for id_, piece in enumerate(pieces) if ids[piece] != id_]
+
+
+def _read_switches(path: Path) -> dict[str, bool]:
+    """What a tokenizer_config.json sets of BERT's normaliser."""
+    config = read_json_object(path)
+    switches = {
+        name: config[name] for name in _SWITCHES if config.get(name) is not None
+    }
+    for name, value in switches.items():
+        if not isinstance(value, bool):
+            raise ValueError(
+                f"'{path}' sets {name} to {value!r:.40}. Write true or false there."
+            )
+    return switches
 
 
 def _has_accent(piece: str) -> bool:
@@ -70,7 +85,7 @@ class WordpieceLoader(Loader):
 
     def _normalizing(self, pieces: list[str]) -> dict[str, Any]:
         beside = Path(self.path).expanduser().with_name("tokenizer_config.json")
-        config = read_json_object(beside) if beside.exists() else {}
+        config = _read_switches(beside) if beside.exists() else {}
         words = [piece for piece in pieces if not BRACKETED.search(piece)]
         lowercase, strip_accents = self.lowercase, self.strip_accents
         if lowercase is None:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..files import check_file
+from ..files import check_file, reading
 from ..registry import model_loaders
 from ..vocabularies import Vocabulary
 from .base import Loader
@@ -21,21 +21,15 @@ class SentencepieceLoader(Loader):
     add_eos: bool = True
 
     def load(self) -> Vocabulary:
-        from google.protobuf.message import DecodeError
         from sentencepiece.sentencepiece_model_pb2 import ModelProto
 
         from ..vocabularies.sentencepiece_model import SentencepieceVocabulary
 
         model = check_file(self.path).read_bytes()
-        try:
+        with reading(f"'{self.path}'", "a SentencePiece model"):
             # A file cut between two pieces still parses, but lacks its last part.
             if not ModelProto.FromString(model).HasField("normalizer_spec"):
                 raise ValueError("it has no normaliser")
             return SentencepieceVocabulary(
                 model=model, add_bos=self.add_bos, add_eos=self.add_eos
             )
-        except (DecodeError, RuntimeError, ValueError, OSError) as error:
-            raise ValueError(
-                f"'{self.path}' is cut off or is not a SentencePiece model. Check "
-                "that it is the right file, or download it again."
-            ) from error

@@ -44,9 +44,18 @@ class RecordStore:
         record = doc.user_data.get(self._key)  # type: ignore[call-overload]
         if record is None:
             raise ValueError(f"This Doc has no pieces. {self._remedy}")
-        if record[0] > self._version:
+        try:
+            newer = record[0] > self._version
+            holds = newer or _still_holds(
+                doc, record[1], max(start - 1, 0), min(end + 1, len(doc))
+            )
+        except (LookupError, TypeError):
+            raise ValueError(
+                f"This Doc's record of pieces is damaged. {self._remedy}"
+            ) from None
+        if newer:
             raise newer_format("This Doc's record of pieces", record[0])
-        if not _still_holds(doc, record[1], max(start - 1, 0), min(end + 1, len(doc))):
+        if not holds:
             raise ValueError(
                 f"This Doc's tokens changed after it got its pieces. {self._remedy}"
             )

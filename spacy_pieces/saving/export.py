@@ -6,18 +6,16 @@ from typing import Any
 
 from ..editing.report import examples
 from ..files import replacing
+from ..outputs import check_output_folder
 from ..vocabularies import Vocabulary
 from ..vocabularies.pairs import pair_template
-from .own_format import output_path
 
 _CHECKED_PIECES = 1000
 
 
 def export_tokenizer(vocabulary: Vocabulary, folder: str | Path) -> None:
     """Write a new folder, after checking that it encodes and decodes as we do."""
-    folder = output_path(folder)
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
-        raise FileExistsError(f"'{folder}' exists. Export to a new or empty folder.")
+    check_output_folder(folder)
     inner = vocabulary.unwrapped
     if pieces := vocabulary.pieces[len(inner) :]:
         raise ValueError(
@@ -25,7 +23,7 @@ def export_tokenizer(vocabulary: Vocabulary, folder: str | Path) -> None:
             f"{vocabulary.kind} vocabulary: {examples(pieces, 20)}. Leave them out, or "
             "save the vocabulary as a .pieces file."
         )
-    with replacing(folder.resolve()) as temporary:
+    with replacing(Path(folder).expanduser().resolve()) as temporary:
         temporary.mkdir()
         for name, data in _files(inner).items():
             (temporary / Path(name).name).write_bytes(data)

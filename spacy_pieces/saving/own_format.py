@@ -7,16 +7,9 @@ from ..loaders import SavedLoader
 from ..vocabularies import Vocabulary
 
 
-def output_path(path: str | Path) -> Path:
-    path = Path(path).expanduser()
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"There is no folder '{path.parent}'. Make it first.")
-    return path
-
-
 def save_vocabulary(vocabulary: Vocabulary, path: str | Path) -> None:
     """Write a file for `load_vocabulary` and `SavedLoader.v1`, such as `my.pieces`."""
-    with replacing(output_path(path)) as temporary:
+    with replacing(path) as temporary:
         temporary.write_bytes(vocabulary.to_bytes())
 
 

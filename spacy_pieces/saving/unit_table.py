@@ -9,7 +9,6 @@ from ..files import replacing
 from ..loaders.parquet import ID_COLUMN, METADATA_KEY, TABLE_VERSION, UNIT_COLUMN
 from ..vocabularies import Vocabulary
 from ..vocabularies.units import UnitVocabulary
-from .own_format import output_path
 
 # What makes pandas take the units as the index.
 _PANDAS = {
@@ -55,5 +54,7 @@ def write_unit_table(vocabulary: Vocabulary, path: str | Path) -> None:
         "roles": table.roles,
     }
     metadata = {"pandas": json.dumps(_PANDAS), METADATA_KEY: json.dumps(ours)}
-    with replacing(output_path(path)) as temporary:
-        parquet.write_table(arrow.table(columns, metadata=metadata), temporary)
+    with replacing(path) as temporary:
+        parquet.write_table(
+            arrow.table(columns, metadata=metadata), temporary, write_page_checksum=True
+        )

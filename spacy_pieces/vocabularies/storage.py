@@ -38,14 +38,25 @@ def load(data: bytes) -> Any:
         "The stored vocabulary is damaged or cut off. Copy or save it again."
     )
     try:
-        record: Any = srsly.msgpack_loads(data)
-        newer = record["version"] > FORMAT_VERSION or record["type"] not in _CLASSES
+        record = _unpack(data)
+        newer = record["version"] > FORMAT_VERSION
         intact = newer or zlib.crc32(record["state"]) == record["crc32"]
-    except (ValueError, KeyError, TypeError) as error:
+        class_name = None if newer else _CLASSES.get(record["type"])
+    except (ValueError, LookupError, TypeError) as error:
         raise damaged from error
     if newer:
         raise newer_format("This vocabulary", record["version"])
     if not intact:
         raise damaged
-    cls = pkgutil.resolve_name(f"{__package__}.{_CLASSES[record['type']]}")
-    return cls(**srsly.msgpack_loads(record["state"]))
+    if class_name is None:
+        raise ValueError(
+            f"The stored vocabulary has the unknown type {record['type']!r:.40}. It is "
+            "damaged, or was saved by a newer spacy-pieces: copy it again, or upgrade."
+        )
+    cls = pkgutil.resolve_name(f"{__package__}.{class_name}")
+    return cls(**_unpack(record["state"]))
+
+
+def _unpack(data: bytes) -> Any:
+    # `srsly.msgpack_loads` leaves Python's garbage collector off when it fails.
+    return srsly.msgpack.loads(data, raw=False)

@@ -9,7 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
-from spacy_pieces.corpora import Corpus, lines, read_shards, read_texts
+from spacy_pieces import files
+from spacy_pieces.corpora import Corpus, read_shards, read_texts
 
 from ..helpers import make_doc
 
@@ -78,7 +79,7 @@ def test_bad_input_names_its_place(tmp_path, name, content, message):
 
 
 def test_long_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(lines, "MAX_RECORD_CHARACTERS", 5)
+    monkeypatch.setattr(files, "MAX_RECORD_CHARACTERS", 5)
     assert read(tmp_path, "a.txt", "abcde\nabcde") == ["abcde"] * 2
     with pytest.raises(ValueError, match="line 2: this line is over the limit"):
         read(tmp_path, "a.txt", "abcde\nabcdef\n")

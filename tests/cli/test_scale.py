@@ -14,7 +14,7 @@ import pytest
 from filelock import FileLock
 
 from spacy_pieces.corpora import Shard, read_shards
-from spacy_pieces.corpora.sources import File
+from spacy_pieces.corpora.streams import File
 from spacy_pieces.corpora.texts import SHARD_CHARACTERS
 from spacy_pieces.jobs import corpus_stats, encode_corpus, encoding, outputs
 from spacy_pieces.jobs.processes import Processes

@@ -93,7 +93,7 @@ def test_export_names_the_pieces_that_it_cannot_express(tmp_path, kind, piece):
 
 def test_export_overwrites_nothing(tmp_path):
     (tmp_path / "tokenizer.json").write_text("mine")
-    with pytest.raises(FileExistsError, match="new or empty folder"):
+    with pytest.raises(FileExistsError, match="not an empty folder"):
         export_tokenizer(small("word"), tmp_path)
 
 
