@@ -5,5 +5,5 @@ set -eu
 cd "$(dirname "$0")/.."
 . scripts/make_venv.sh
 echo "Installing into $VENV" >&2
-"$VENV/bin/python" -m pip install --quiet --editable .
+"$VENV/bin/python" -m pip install --quiet --editable . build  # for wheels
 exec "$VENV/bin/python" -m spacy project run "${1:-all}"
