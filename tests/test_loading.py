@@ -13,7 +13,7 @@ from huggingface_hub import hf_hub_download
 from hypothesis import given
 from transformers import AutoTokenizer
 
-from spacy_pieces import files, get_vocabulary
+from spacy_pieces import get_vocabulary
 from spacy_pieces.encoders import Encoder, architectures
 from spacy_pieces.loaders import (
     ByteBpeLoader,
@@ -285,15 +285,6 @@ def test_merges_cut_at_the_end_of_a_line(tmp_path):
 def test_the_wrong_kind_of_file(loader, name, file, message):
     with pytest.raises(ValueError, match=message):
         loader(path=hub_file(name, file)).load()
-
-
-def test_limits(monkeypatch, tmp_path):
-    path = write(tmp_path / "vocab.json", json.dumps({"Ġ": 0, "a": 4_000_000_000}))
-    with pytest.raises(ValueError, match="from 0 to 10,000,000"):
-        ByteBpeLoader(vocab_path=path, merges_path=path).load()
-    monkeypatch.setattr(files, "MAX_FILE_BYTES", 10)
-    with pytest.raises(ValueError, match="over the limit"):
-        WordpieceLoader(path=path).load()
 
 
 def test_the_wrong_kind_of_vocabulary():

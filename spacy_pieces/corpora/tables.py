@@ -1,7 +1,7 @@
 """Reads the records of CSV files, whatever their separator."""
 
 import csv
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, islice, product
 from typing import IO, Any
 
@@ -35,8 +35,8 @@ def csv_rows(
     body = (line for _, line in chain(head[header_line:], lines))
     # A header such as `id, text` shows that the space belongs to the separator.
     padded = len(names) > 1 and all(name.startswith(" ") for name in names[1:])
-    reader = csv.reader(body, delimiter=separator, skipinitialspace=padded, strict=True)
-    for number, row in _rows(reader, file, header_line):
+    dialect = {"delimiter": separator, "skipinitialspace": padded, "strict": True}
+    for number, row in _rows(body, dialect, file, header_line):
         if len(row) <= index or any(map(str.strip, row[len(names) :])):
             raise ValueError(
                 f"{file}, line {number}: this row has {len(row)} cells, and the header "
@@ -71,13 +71,30 @@ def _find_header(
     return likeliest
 
 
-def _rows(reader: Any, file: File, offset: int) -> Records:
-    number = offset + 1
+def _rows(
+    lines: Iterator[str], dialect: dict[str, Any], file: File, offset: int
+) -> Records:
+    number, size = offset + 1, 0
+
+    def measured() -> Iterator[str]:
+        """Quotes let one row run over any number of lines."""
+        nonlocal size
+        for line in lines:
+            size += len(line)
+            if size > MAX_RECORD_CHARACTERS + 1:
+                raise ValueError(
+                    f"{file}, line {number}: this row is over the limit of "
+                    f"{MAX_RECORD_CHARACTERS:,} characters. Close its quotes, or "
+                    "split it."
+                )
+            yield line
+
+    reader = csv.reader(measured(), **dialect)
     try:
         for row in reader:
             if any(map(str.strip, row)):
                 yield number, row
-            number = offset + reader.line_num + 1
+            number, size = offset + reader.line_num + 1, 0
     except csv.Error as error:
         raise ValueError(
             f"{file}, line {number}: this row is not CSV ({error}). Put a cell with "

@@ -43,6 +43,7 @@ def check_spec(spec: Mapping[str, Any], path: str | Path) -> None:
     longest = 0
     with reading(f"'{path}'", "a tokenizer.json"):
         _check_character_maps(spec.get("normalizer") or {})
+        _check_merges(model)
         if not isinstance(vocab := model["vocab"], dict):
             longest = max(len(piece) for piece, _ in vocab)
     if isinstance(vocab, dict):
@@ -52,6 +53,15 @@ def check_spec(spec: Mapping[str, Any], path: str | Path) -> None:
             f"'{path}' has a piece that is over the limit of "
             f"{MAX_UNIGRAM_CHARACTERS:,} characters for Unigram. Remove it."
         )
+
+
+def _check_merges(model: Mapping[str, Any]) -> None:
+    """`tokenizers` cuts the prefix off unseen, and aborts if that splits a letter."""
+    if prefix := model.get("continuing_subword_prefix"):
+        for merge in model.get("merges", ()):
+            _, right = merge.split(" ") if isinstance(merge, str) else merge
+            if not right.startswith(prefix):
+                raise ValueError(f"the merge {merge!r:.40} lacks the prefix {prefix!r}")
 
 
 def _check_character_maps(normalizer: Mapping[str, Any]) -> None:

@@ -115,7 +115,9 @@ class HFPieceEncoderLoader(Loader):
             return PythonTokenizerVocabulary.from_tokenizer(tokenizer, self.revision)
 
     def _convert(self, tokenizer: Any, folder: Path) -> Vocabulary:
-        if len(tokenizer) <= len(tokenizer.all_special_ids) + 3:
+        with self._reading():
+            n_ordinary = len(tokenizer) - len(tokenizer.all_special_ids)
+        if n_ordinary <= 3:
             # Without the file it expects, a class starts with no pieces.
             raise FileNotFoundError(
                 f"The checkpoint '{self.name}' lacks the vocabulary file of its "
