@@ -1,8 +1,10 @@
 """Trains byte-level BPE, WordPiece and Unigram with `tokenizers`' trainers."""
 
 import json
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -24,6 +26,9 @@ from .plan import Plan, no_pieces_error
 DEFAULT_SIZE = 30_000
 # The trainers set aside memory for the whole size before they start.
 MAX_SIZE = 5_000_000
+# They take quadratic time over a word, so texts are cut: after a word, if one ends.
+_LONGEST_PART = 1000
+_PARTS = re.compile(rf"(?s).{{1,{_LONGEST_PART}}}(?<=\S)(?!\S)|.{{1,{_LONGEST_PART}}}")
 _CONTROL = {
     "bpe": {"bos": "<s>", "pad": "<pad>", "eos": "</s>", "mask": "<mask>"},
     "wordpiece": {
@@ -117,12 +122,16 @@ def _unigram(
 def _noting_words(
     batches: Iterable[list[str]], words: Counter[str], every: bool
 ) -> Iterator[str]:
-    """Pass the texts on, and count the words of every one or of the first."""
+    """Pass the texts on in parts, and count the words of every one or of the first."""
     for batch in batches:
-        for text in batch:
+        for text in chain.from_iterable(map(_parts, batch)):
             if every or not words:
                 words.update(text.split())
             yield text
+
+
+def _parts(text: str) -> list[str]:
+    return [text] if len(text) <= _LONGEST_PART else _PARTS.findall(text)
 
 
 def _run(tokenizer: Any, trainer: Any, texts: Iterator[str], size: int) -> None:

@@ -158,3 +158,15 @@ def test_an_empty_or_bad_corpus_is_refused(kind):
 def test_bad_settings_are_named(kind, settings, message):
     with pytest.raises(ValueError, match=message):
         train_vocabulary(CORPUS, kind, **settings)
+
+
+@pytest.mark.parametrize("kind", ["bpe", "wordpiece", "unigram"])
+def test_a_very_long_word_is_trained_on_in_parts(kind):
+    vocabulary = train_vocabulary(["a" * 5000 + " " * 5000], kind, size=400)
+    assert 1 < max(map(len, vocabulary.pieces)) <= len("##") + 1000
+
+
+def test_a_long_text_is_cut_between_its_words():
+    whole = train_vocabulary(["seven  cats\n" * 500], "bpe", size=400)
+    lines = train_vocabulary(["seven  cats\n"] * 500, "bpe", size=400)
+    assert set(whole.pieces) == set(lines.pieces)
