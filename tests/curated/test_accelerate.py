@@ -21,7 +21,6 @@ from . import pipelines
 from .pipelines import CURATED, TEXTS, assert_same, predictions
 
 FIXTURE = Path(__file__).parents[1] / "fixtures" / "accelerated-v1.zip"
-both_kinds = pytest.mark.parametrize("kind", ["curated", "transformers"])
 
 
 @pytest.fixture
@@ -58,7 +57,6 @@ def test_curated_with_a_mix_of_layers(convert, loaders):
     convert(nlp, TEXTS[:2])
 
 
-@both_kinds
 @pytest.mark.parametrize("already_converted", [False, True])
 def test_replaced_listeners(convert, saved, tmp_path, kind, already_converted):
     nlp = spacy.load(saved / kind)
@@ -106,7 +104,6 @@ def test_text_that_spells_the_padding_piece(convert, tmp_path):
     assert_same(predictions(convert(nlp), texts), predictions(nlp, texts))
 
 
-@both_kinds
 def test_bfloat16_is_close_and_can_be_undone_at_load(saved, tmp_path, kind):
     expected = predictions(spacy.load(saved / kind))
     rounded = predictions(
@@ -119,7 +116,6 @@ def test_bfloat16_is_close_and_can_be_undone_at_load(saved, tmp_path, kind):
     assert_same(predictions(spacy.load(tmp_path / "out", config=override)), expected)
 
 
-@both_kinds
 def test_predictions_follow_new_weights(saved, tmp_path, kind):
     nlp, original = accelerate(saved / kind, tmp_path / "out"), spacy.load(saved / kind)
     first_weights, before = original.to_bytes(), predictions(nlp)
@@ -135,7 +131,6 @@ def test_predictions_follow_new_weights(saved, tmp_path, kind):
     assert_same(predictions(nlp.from_bytes(first_weights)), before)
 
 
-@both_kinds
 def test_spacy_train_goes_on_from_the_converted_pipeline(saved, tmp_path, kind):
     nlp = accelerate(saved / kind, tmp_path / "out")
     corpus = str(tmp_path / "corpus.spacy")
@@ -158,7 +153,6 @@ def weights(nlp):
     return torch.cat([parameter.flatten() for parameter in shim._model.parameters()])
 
 
-@both_kinds
 def test_pickling_and_processes(saved, tmp_path, kind):
     nlp = accelerate(saved / kind, tmp_path / "out")
     expected = predictions(nlp)
@@ -169,19 +163,17 @@ def test_pickling_and_processes(saved, tmp_path, kind):
     assert tags == [[token.tag_ for token in nlp(text)] for text in TEXTS[:2]]
 
 
-@both_kinds
 def test_pipelines_from_the_first_release_still_predict_the_same(tmp_path, kind):
     shutil.unpack_archive(FIXTURE, tmp_path)
     expected = json.loads((tmp_path / "predictions.json").read_text())[kind]
     assert_same(predictions(spacy.load(tmp_path / kind), TEXTS[:2]), expected)
 
 
-def test_whitespace_alone_is_tagged(saved, tmp_path):
-    assert accelerate(saved / "curated", tmp_path / "out")("\n")[0].tag_
+def test_whitespace_alone_is_tagged(source, tmp_path):
+    assert accelerate(source, tmp_path / "out")("\n")[0].tag_
 
 
-def test_other_settings_stay_as_written(saved, tmp_path):
-    source = shutil.copytree(saved / "curated", tmp_path / "source")
+def test_other_settings_stay_as_written(source, tmp_path):
     text = (source / "config.cfg").read_text()
     text = text.replace('neg_prefix = "!"', 'neg_prefix = "US$ 5%"')
     text = text.replace("stride = 8", "stride = ${system.step}")

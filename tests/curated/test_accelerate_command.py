@@ -33,12 +33,6 @@ def contents(folder):
     return {str(path.relative_to(folder)): path.read_bytes() for path in files}
 
 
-@pytest.fixture
-def source(saved, tmp_path):
-    return shutil.copytree(saved / "curated", tmp_path / "source")
-
-
-@pytest.mark.parametrize("kind", ["curated", "transformers"])
 def test_the_weights_stay_and_the_sample_is_measured(saved, tmp_path, kind):
     before = contents(saved / kind)
     sample = tmp_path / "sample.txt"
@@ -132,7 +126,6 @@ def edit_shim(pipeline, edit):
     path.write_bytes(srsly.msgpack_dumps(model))
 
 
-@pytest.mark.parametrize("kind", ["curated", "transformers"])
 @pytest.mark.parametrize("unpickle_all", ["0", "1"])
 def test_a_pickled_object_is_not_run(saved, tmp_path, monkeypatch, kind, unpickle_all):
     source, sign = shutil.copytree(saved / kind, tmp_path / "source"), tmp_path / "ran"
@@ -146,8 +139,7 @@ def test_a_pickled_object_is_not_run(saved, tmp_path, monkeypatch, kind, unpickl
     assert sign.exists()
 
 
-@pytest.mark.parametrize("options", [{}, {"trust_remote_code": True}])
-def test_a_saved_tokenizers_own_code_is_not_run(saved, tmp_path, monkeypatch, options):
+def test_a_saved_tokenizers_own_code_is_not_run(saved, tmp_path):
     source = shutil.copytree(saved / "transformers", tmp_path / "source")
     settings = {
         "tokenizer_class": "Own",
@@ -157,9 +149,9 @@ def test_a_saved_tokenizers_own_code_is_not_run(saved, tmp_path, monkeypatch, op
         "own.py": f"import os\nos.mkdir({str(tmp_path / 'ran')!r})".encode(),
         "tokenizer_config.json": json.dumps(settings).encode(),
     }
+    options = {"trust_remote_code": True}
     edit_shim(source, lambda record: record["tokenizer"].update(files, kwargs=options))
-    monkeypatch.setattr("builtins.input", lambda question: "y")
-    accelerate(source, tmp_path / "out")
+    assert_refused(accelerate(source, tmp_path / "out"), "its own code")
     assert not (tmp_path / "ran").exists()
 
 

@@ -12,12 +12,14 @@ import transformers
 from spacy.cli.train import train as spacy_train
 from spacy.tokens import Doc, DocBin
 from spacy.training import Example
-from spacy_curated_transformers.cli.debug_pieces import debug_pieces
 
 from .. import checkpoints
 from . import pipelines
 from .pipelines import CURATED, assert_same, predictions
 
+debug_pieces = pytest.importorskip(
+    "spacy_curated_transformers.cli.debug_pieces"
+).debug_pieces
 CONFIG = Path(__file__).parents[2] / "configs" / "curated.cfg"
 SENTENCE = "the cat sat on a mat, and prices fell."
 

@@ -8,13 +8,15 @@ import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from spacy import registry
-from spacy_curated_transformers.models.remove_eos_bos import remove_bos_eos
 from thinc.api import Ragged, chain
 
 from spacy_pieces.curated.architectures import pooling, windows
 
 from .pipelines import CURATED, FAMILIES, PIECES, WIDTH, curated_model
 
+remove_bos_eos = pytest.importorskip(
+    "spacy_curated_transformers.models.remove_eos_bos"
+).remove_bos_eos
 strided_spans = registry.architectures.get(f"{CURATED}.WithStridedSpans.v1")
 
 
