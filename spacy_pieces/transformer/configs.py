@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..checkpoints import checkpoint_folder
-from ..files import read_json_object
+from ..files import read_json_object, reading
 
 # With these, a config could have `transformers` fetch code or open other files.
 _UNTRUSTED = ("attn_implementation", "experts_implementation", "transformers_weights")
@@ -21,7 +21,7 @@ def read_config(name: str | Path, revision: str, overrides: Mapping[str, Any]) -
         )
     if values.get("quantization_config"):
         raise ValueError(f"'{name}' is quantized. Use the checkpoint it was made from.")
-    return make_config(values, overrides)
+    return make_config(values, overrides, f"The config.json of '{name}'")
 
 
 def trusted(values: Mapping[str, Any]) -> dict[str, Any]:
@@ -32,23 +32,21 @@ def trusted(values: Mapping[str, Any]) -> dict[str, Any]:
     }
 
 
-def make_config(values: Mapping[str, Any], overrides: Mapping[str, Any]) -> Any:
+def make_config(
+    values: Mapping[str, Any], overrides: Mapping[str, Any], source: str
+) -> Any:
+    """source: What to call the values in an error."""
     from transformers import CONFIG_MAPPING
 
     model_type = values.get("model_type")
     if not isinstance(model_type, str) or model_type not in CONFIG_MAPPING:
         raise ValueError(
-            f"The checkpoint's config.json gives the model_type {model_type!r}, which "
+            f"{source} gives the model_type {model_type!r}, which "
             "this release of `transformers` does not have. Upgrade it or use another "
             "checkpoint: spacy-pieces never runs remote code."
         )
-    try:
+    with reading(source, f"a {model_type} model's"):
         config = CONFIG_MAPPING[model_type].from_dict(trusted(values))
-    except Exception as error:  # each config class fails in its own way
-        raise ValueError(
-            f"The checkpoint's config.json does not describe a {model_type} model. "
-            f"Mend it, or download it again. The cause:\n{error}"
-        ) from error
     for key, value in overrides.items():
         if not hasattr(config, key):
             raise ValueError(

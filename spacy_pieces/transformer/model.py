@@ -42,12 +42,12 @@ def forward(
     shim, ops = get_shim(model), model.ops
     settings, position_limit = shim.settings, shim.position_limit
     encoder = get_encoder(model.layers[0])
-    docs = list(docs)
-    encoded, groups = encode_groups(encoder, docs)
+    docs, keeping = list(docs), settings.keep_vectors and not is_train
+    encoded, groups = encode_groups(encoder, docs, spans=keeping)
     windows = _plan(docs, encoded, encoder.vocabulary, settings, position_limit)
     vectors, backprop_windows = shim.run(ops, encoded.ids, windows, is_train)
-    if settings.keep_vectors and not is_train:
-        keep_vectors(docs, encoder, ops.to_numpy(vectors))
+    if keeping:
+        keep_vectors(docs, encoded, encoder.vocabulary, ops.to_numpy(vectors))
     tokens, backprop_pooling = pool(ops, vectors, groups, settings.pooling)
 
     def backprop(d_docs: list[Floats2d]) -> list[Any]:

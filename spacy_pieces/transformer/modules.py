@@ -10,6 +10,7 @@ from typing import Any
 import safetensors.torch
 import torch
 
+from ..files import reading
 from ..layers.weight_files import weight_files
 from .configs import make_config, trusted
 
@@ -18,22 +19,16 @@ def load_module(name: str | Path, revision: str, config: Any) -> Any:
     """The checkpoint's encoder in float32, without its pooler or task head."""
     folder = weight_files(name, revision)[0].parent
     module_class, arguments = _module_class(config)
-    try:
-        with _silence():
-            module, report = module_class.from_pretrained(
-                folder,
-                config=config,
-                dtype=torch.float32,
-                use_safetensors=True,
-                ignore_mismatched_sizes=True,
-                output_loading_info=True,
-                **arguments,
-            )
-    except Exception as error:  # `transformers` fails in many ways
-        raise ValueError(
-            f"The weights of '{name}' could not be read ({type(error).__name__}). They "
-            "are cut off or damaged. Download them again."
-        ) from error
+    with reading(f"The checkpoint '{name}'", "a model's weights"), _silence():
+        module, report = module_class.from_pretrained(
+            folder,
+            config=config,
+            dtype=torch.float32,
+            use_safetensors=True,
+            ignore_mismatched_sizes=True,
+            output_loading_info=True,
+            **arguments,
+        )
     lacking = [*report["missing_keys"], *(row[0] for row in report["mismatched_keys"])]
     if lacking := sorted(key for key in lacking if not key.startswith("pooler.")):
         raise ValueError(
@@ -60,12 +55,13 @@ def dump_module(module: Any) -> tuple[str, bytes]:
 def restore_module(config: str, weights: bytes, overrides: Mapping[str, Any]) -> Any:
     from transformers.initialization import no_init_weights
 
-    settings = make_config(json.loads(config), overrides)
+    with reading("The saved transformer", "one of ours"):
+        values, saved = dict(json.loads(config)), safetensors.torch.load(weights)
+    settings = make_config(values, overrides, "The saved transformer's config")
     module_class, arguments = _module_class(settings)
     with no_init_weights():
         module = module_class(settings, **arguments)
     module.tie_weights()
-    saved = safetensors.torch.load(weights)
     for name, tensor in _tensors(module).items():
         if name not in saved or saved[name].shape != tensor.shape:
             raise ValueError(

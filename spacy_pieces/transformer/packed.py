@@ -135,19 +135,27 @@ class _Pass:
         outputs = []
         for (count, length), part in zip(self.groups, parts, strict=True):
             by_head = part.view(count, length, 3, heads, -1).permute(2, 0, 3, 1, 4)
-            query, key, value = by_head.flatten(1, 2)
-            if not self.training:
-                # Of all rounding to bfloat16, that of the scores does the most harm.
-                query, key = query.float(), key.float()
-            scale = query.shape[-1] ** -0.5
-            scores = torch.bmm(query * scale, key.transpose(1, 2))
-            if self.bias is not None:
-                scores = scores + self.bias[:, :length, :length].repeat(count, 1, 1)
-            weights = self._drop(scores.softmax(dim=-1), self.bert.attention_dropout)
-            mixed = torch.bmm(weights.to(value.dtype), value)
-            by_piece = mixed.view(count, heads, length, -1).transpose(1, 2)
-            outputs.append(by_piece.reshape(count * length, -1))
+            bias = None if self.bias is None else self.bias[None, :, :length, :length]
+            # torch's fused kernel is the faster only for prediction in float32.
+            if self.training or part.dtype != torch.float32:
+                mixed = self._attend_in_steps(by_head, bias)
+            else:
+                query, key, value = by_head.unbind()
+                mixed = functional.scaled_dot_product_attention(query, key, value, bias)
+            outputs.append(mixed.transpose(1, 2).reshape(count * length, -1))
         return outputs[0] if len(outputs) == 1 else torch.cat(outputs)
+
+    def _attend_in_steps(self, by_head: Tensor, bias: Tensor | None) -> Tensor:
+        """by_head: (3, n_windows, heads, length, head_width)"""
+        query, key, value = by_head.flatten(1, 2)
+        if not self.training:
+            # Of all rounding to bfloat16, that of the scores does the most harm.
+            query, key = query.float(), key.float()
+        scores = torch.bmm(query * query.shape[-1] ** -0.5, key.transpose(1, 2))
+        if bias is not None:
+            scores = scores + bias[0].repeat(by_head.shape[1], 1, 1)
+        weights = self._drop(scores.softmax(dim=-1), self.bert.attention_dropout)
+        return torch.bmm(weights.to(value.dtype), value).view(by_head.shape[1:])
 
     def _linear(
         self, x: Tensor, *layers: nn.Linear, activation: str | None = None

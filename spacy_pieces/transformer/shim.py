@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
-import srsly
 import torch
 from thinc.api import Ops, Shim, torch2xp, xp2torch
 from thinc.types import Floats2d
@@ -15,7 +14,6 @@ from torch import Tensor, nn
 
 from ..layers.windows import Overlaps, Windows
 from ..ragged import Ints
-from ..versions import newer_format
 from ..vocabularies import Vocabulary
 from .configs import read_config
 from .embeddings import fit_embeddings
@@ -23,11 +21,11 @@ from .engine import CPU_BATCH_PIECES, Engine
 from .families import engine_for, first_position
 from .kernels import compute_type
 from .modules import dump_module, load_module, restore_module
+from .records import pack_record, unpack_record
 from .settings import Settings
 from .tape import Tape
 from .updates import GradientScaler, Key, Updater
 
-FORMAT_VERSION = 1
 _MIX = "layer_mix"
 
 
@@ -197,20 +195,18 @@ class TransformerShim(Shim):
         return None if self.mix is None else self.mix.tolist()
 
     def to_bytes(self) -> bytes:
-        record: dict[str, Any] = {"version": FORMAT_VERSION}
+        record: dict[str, Any] = {}
         if self.is_loaded:
             record["config"], record["weights"] = dump_module(self.module)
             record["layers"], record["mix"] = self._layers, self._mix_logits()
-        return bytes(srsly.msgpack_dumps(record))
+        return pack_record(record)
 
     def from_bytes(self, data: bytes) -> "TransformerShim":
-        record: Any = srsly.msgpack_loads(data)
-        if record["version"] > FORMAT_VERSION:
-            raise newer_format("This transformer", record["version"])
+        record = unpack_record(data)
         if "weights" in record:
             overrides = self.settings.transformer_config
             module = restore_module(record["config"], record["weights"], overrides)
             self._check(module.config)
-            mix = record["mix"] if list(record["layers"]) == self._layers else None
+            mix = record["mix"] if record["layers"] == self._layers else None
             self._install(module, mix, get_torch_default_device())
         return self

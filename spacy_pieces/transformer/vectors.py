@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from spacy.tokens import Doc, Span, Token
 
-from ..encoders import Encoder
+from ..encoders import Encoded
 from ..pipeline.annotations import (
     annotate,
     get_piece_ids,
@@ -16,6 +16,7 @@ from ..pipeline.annotations import (
     token_range,
 )
 from ..pipeline.records import RecordStore
+from ..vocabularies import Vocabulary
 
 _REMEDY = "Run a Transformer.v1 with keep_vectors = true on it."
 # Fields: the width; a vector and an id for each piece; where each token's pieces
@@ -25,10 +26,11 @@ _RECORDS = RecordStore("piece_vectors_record", version=1, remedy=_REMEDY)
 Vectors = NDArray[np.float32]
 
 
-def keep_vectors(docs: Sequence[Doc], encoder: Encoder, vectors: Vectors) -> None:
+def keep_vectors(
+    docs: Sequence[Doc], encoded: Encoded, vocabulary: Vocabulary, vectors: Vectors
+) -> None:
     """Store each doc's vectors, and the pieces that their rows stand for."""
-    encoded = encoder.encode(docs, spans=True)
-    annotate(docs, encoded, encoder.vocabulary.piece_array)
+    annotate(docs, encoded, vocabulary.piece_array)
     rows, pieces = pairwise(encoded.row_bounds), pairwise(encoded.piece_bounds)
     for doc, (row, next_row), (first, stop) in zip(docs, rows, pieces, strict=True):
         fields = (

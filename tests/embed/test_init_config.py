@@ -119,7 +119,7 @@ def test_bad_arguments_write_nothing(tmp_path, encoder_folder, arguments, messag
         ('{"model_type": "home-made"}', "does not have"),
         ("{}", "does not have"),
         ('{"model_type": "clip"}', "no text encoder"),
-        ('{"model_type": "bert", "hidden_size": "wide"}', "does not describe a bert"),
+        ('{"model_type": "bert", "hidden_size": "wide"}', "is not a bert model"),
         ('{"model_type": "bert", "quantization_config": {"bits": 4}}', "quantized"),
         ('{"model_type": "bert", "auto_map": {"AutoModel": "a.B"}}', "remote code"),
     ],

@@ -179,3 +179,14 @@ def test_stored_version_1_opens():
 def test_a_newer_version_is_refused(bert):
     with pytest.raises(ValueError, match="Upgrade spacy-pieces"):
         get_shim(build(bert)).from_bytes(srsly.msgpack_dumps({"version": 2}))
+
+
+def test_damaged_saved_weights_are_refused(bert):
+    shim = get_shim(build(bert, layers="mix"))
+    data = shim.to_bytes()
+    for place in np.random.default_rng(0).integers(len(data), size=20):
+        flipped = bytearray(data)
+        flipped[place] ^= 1
+        for damaged in (bytes(flipped), data[:place]):
+            with pytest.raises(ValueError, match="saved transformer is damaged"):
+                shim.from_bytes(damaged)
