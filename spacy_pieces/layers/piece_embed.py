@@ -7,17 +7,21 @@ from typing import Any
 import numpy as np
 from spacy import registry
 from spacy.tokens import Doc
-from thinc.api import Dropout, LayerNorm, Linear, Model, chain
+from thinc.api import Dropout, Linear, Model, chain
 from thinc.types import Floats2d
 
 from ..encoders import get_encoder, get_vocabulary
 from ..encoders.architectures import piece_encoder
 from ..settings import check_count
 from .checkpoint_encoder import init_encoder
+from .layer_norm import layer_norm
 from .piece_table import TableSettings, fill, piece_table
 from .pooling import Backprop, Groups, check_pooling, encode_groups, pool
 
 EmbedModel = Model[list[Doc], list[Floats2d]]
+
+# Among so few, finding the repeats takes longer than projecting them does.
+_FEW_PIECES = 24
 
 
 @registry.architectures("spacy-pieces.PieceEmbed.v1")
@@ -51,7 +55,7 @@ def piece_embed(
         )
     frozen = name is not None if frozen is None else frozen
     table = piece_table(TableSettings(name, revision, frozen))
-    projection: Any = chain(LayerNorm(), Dropout(0.0), Linear(width * len(poolings)))
+    projection: Any = chain(layer_norm(), Dropout(0.0), Linear(width * len(poolings)))
     layers = [piece_encoder() if encoder is None else encoder, table, projection]
     return Model(
         "piece_embed",
@@ -114,8 +118,12 @@ def _embed(
     if not len(groups.members):
         zeros = model.ops.alloc2f(len(groups.lengths), model.get_dim("nO"))
         return zeros, lambda d_tokens: None
-    distinct, places = np.unique(ids.take(groups.members), return_inverse=True)
-    vectors, backprop_table = table(distinct, is_train)
+    ids = ids.take(groups.members)
+    if is_train or len(ids) > _FEW_PIECES:
+        ids, places = np.unique(ids, return_inverse=True)
+    else:
+        places = np.arange(len(ids))
+    vectors, backprop_table = table(ids, is_train)
     projected, backprop_projection = projection(vectors, is_train)
     tokens, backprop_pooling = _pool_each(
         model, projected, groups._replace(members=places), model.attrs["poolings"]
@@ -131,9 +139,14 @@ def _pool_each(
     model: EmbedModel, vectors: Floats2d, groups: Groups, poolings: Sequence[str]
 ) -> tuple[Floats2d, Backprop]:
     """Sum the poolings, each over its own columns, at the scale of one."""
+    if len(poolings) == 1:
+        return pool(model.ops, vectors, groups, poolings[0])
     xp, scale = model.ops.xp, len(poolings) ** -0.5
-    parts = zip(xp.split(vectors, len(poolings), axis=1), poolings, strict=True)
-    pooled = [pool(model.ops, part, groups, pooling) for part, pooling in parts]
+    parts: Any = vectors.reshape((len(vectors), len(poolings), -1))
+    pooled = [
+        pool(model.ops, parts[:, number], groups, pooling)
+        for number, pooling in enumerate(poolings)
+    ]
     tokens: Any = sum(tokens for tokens, _ in pooled)
 
     def backprop(d_tokens: Floats2d) -> Floats2d:

@@ -29,7 +29,7 @@ class TableSettings(Versioned):
 
 
 def piece_table(settings: TableSettings) -> TableModel:
-    """It takes ids without repeats, as a numpy array. `fill` initializes it."""
+    """It takes ids as a numpy array. `fill` initializes it."""
     return Model(
         "piece_table", forward, params={"E": None}, attrs={"settings": settings}
     )
@@ -39,15 +39,15 @@ def forward(
     model: TableModel, ids: Ints, is_train: bool
 ) -> tuple[Floats2d, Callable[[Floats2d], None]]:
     table: Any = model.get_param("E")
-    rows = model.ops.xp.asarray(ids)
+    rows = model.ops.xp.asarray(ids, dtype="int32")
 
     def backprop(d_vectors: Floats2d) -> None:
         if model.attrs["settings"].frozen:
             return
         if not model.has_grad("E"):
             model.set_grad("E", model.ops.alloc2f(*table.shape))
-        gradient: Any = model.get_grad("E")
-        gradient[rows] += d_vectors
+        gradient = model.get_grad("E")
+        model.ops.scatter_add(gradient, rows, model.ops.as_contig(d_vectors))
 
     return table.take(rows, axis=0), backprop
 

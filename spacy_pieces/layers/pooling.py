@@ -53,12 +53,14 @@ def group_rows(
 
     firsts: (n_rows,): where groups start, if some start before their own pieces.
     """
-    bounds = np.array(row_bounds)
-    is_token = np.ones(len(lengths), dtype=bool)
-    is_token[bounds[:-1]] = is_token[bounds[1:] - 1] = False
     stops = np.add.accumulate(lengths, dtype=np.intp)
-    starts = (stops - lengths if firsts is None else firsts)[is_token]
-    counts = (stops[is_token] - starts).astype(np.int32)
+    tokens: Any = slice(1, -1)  # of one doc
+    if len(row_bounds) != 2:
+        bounds = np.array(row_bounds)
+        tokens = np.ones(len(lengths), dtype=bool)
+        tokens[bounds[:-1]] = tokens[bounds[1:] - 1] = False
+    starts = (stops - lengths if firsts is None else firsts)[tokens]
+    counts = stops[tokens] - starts
     doc_bounds = [row - 2 * index for index, row in enumerate(row_bounds)]
     return Groups(ranges(starts, counts), counts, doc_bounds)
 
@@ -87,8 +89,9 @@ def pool(
     check_pooling(pooling)
     shape, dtype = vectors.shape, vectors.dtype
     members, lengths = groups.members, groups.lengths
-    filled = None if lengths.all() else ops.xp.asarray(lengths.nonzero()[0])
-    lengths = lengths[lengths > 0]
+    filled = None
+    if np.count_nonzero(lengths) < len(lengths):
+        filled, lengths = ops.xp.asarray(lengths.nonzero()[0]), lengths[lengths > 0]
     if pooling in ("first", "last"):
         places = row_starts(lengths) + (lengths - 1 if pooling == "last" else 0)
         members = members.take(places)

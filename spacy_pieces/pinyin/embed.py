@@ -13,7 +13,7 @@ from ..encoders.model import EncoderModel
 from ..layers.pooling import check_pooling, encode_groups, pool
 from ..layers.versioned import Versioned
 from ..settings import check_count
-from .encoder import piece_readings
+from .encoder import piece_readings, settings_of
 from .symbols import MAX_SYMBOLS, NOTHING, SYMBOLS, Readings, padded
 
 EmbedModel = Model[Any, list[Floats2d]]
@@ -54,7 +54,8 @@ def forward(
 ) -> tuple[list[Floats2d], Callable[[list[Floats2d]], list[Any]]]:
     """Mandarin has few syllables, so each one in the batch is embedded once."""
     encoder, sounds = model.layers
-    encoded, groups = encode_groups(get_encoder(encoder), docs)
+    spans = settings_of(encoder).context  # type: ignore[union-attr]
+    encoded, groups = encode_groups(get_encoder(encoder), docs, spans=spans)
     readings = piece_readings(encoder, docs, encoded).take(groups.members)
     # With one more, so that the layer never gets an empty array.
     distinct, members = np.unique(np.append(readings, NOTHING), return_inverse=True)

@@ -62,8 +62,10 @@ def forward(
         encoded = encoder.encode(X, spans=model.attrs[_SETTINGS].context)
     readings = piece_readings(model, X, encoded)
     symbols, lengths = unpack(readings), count_symbols(readings)
-    symbol_bounds = np.append(0, lengths.cumsum()).take(encoded.piece_bounds).tolist()
     data, counts = model.ops.xp.asarray(symbols), model.ops.xp.asarray(lengths)
+    if len(X) == 1:
+        return [Ragged(data, counts)], _backprop
+    symbol_bounds = np.append(0, lengths.cumsum()).take(encoded.piece_bounds).tolist()
     bounds = zip(pairwise(symbol_bounds), pairwise(encoded.piece_bounds), strict=True)
     return [Ragged(data[a:b], counts[c:d]) for (a, b), (c, d) in bounds], _backprop
 

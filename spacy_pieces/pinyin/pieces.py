@@ -17,6 +17,7 @@ from .dictionaries import character_readings
 from .sources import reader
 from .symbols import Readings
 
+_ONE_ROW = np.zeros(1, dtype=np.intp)
 _OWN_READINGS: WeakKeyDictionary[Vocabulary, Readings] = WeakKeyDictionary()
 
 
@@ -33,22 +34,22 @@ def readings_in_context(
     encoder: Encoder, inputs: Sequence[Any], encoded: Encoded, source: str
 ) -> Readings:
     """A piece that covers one character has that character's reading."""
-    row_characters = np.zeros(len(encoded.lengths), dtype=np.intp)
     if len(inputs) and isinstance(inputs[0], str):
-        texts, spans = inputs, _string_spans(encoder.vocabulary, inputs, encoded)
+        spans = _string_spans(encoder.vocabulary, inputs, encoded)
+        located = [(text, _ONE_ROW) for text in inputs]
     else:
-        texts, spans = [], encoded.spans
-        for tokens, row in zip(inputs, encoded.row_bounds, strict=False):
-            text, starts = _text_of(tokens)
-            texts.append(text)
-            row_characters[row + 1 : row + 1 + len(starts)] = starts
+        spans, located = encoded.spans, list(map(_text_of, inputs))
         if len(spans) < len(encoded.ids):
             spans = encoder.encode(inputs, spans=True).spans
-    readings, text_starts = reader(source).read(texts)
-    bounds = np.array(encoded.row_bounds)
-    row_characters += text_starts.repeat(bounds[1:] - bounds[:-1])
-    places = row_characters.repeat(encoded.lengths) + spans[:, 0]
-    places *= spans[:, 1] - spans[:, 0] == 1  # place 0 has no reading
+    readings, text_starts = reader(source).read([text for text, _ in located])
+    row_characters = np.zeros(len(encoded.lengths), dtype=np.intp)
+    for (_, starts), row, first in zip(
+        located, encoded.row_bounds, text_starts, strict=False
+    ):
+        row_characters[row + 1 : row + 1 + len(starts)] = starts + first
+    starts = spans[:, 0]
+    places = row_characters.repeat(encoded.lengths) + starts
+    places *= spans[:, 1] - starts == 1  # place 0 has no reading
     return readings.take(places)
 
 

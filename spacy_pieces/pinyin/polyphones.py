@@ -21,6 +21,7 @@ _START, _END, _PAD = "\ud800", "\ud801", "\ud802"
 #: What `Network.apply` needs before, between and after texts.
 GAP = _END + _PAD * (REACH - 1) + _START
 _CHUNK = 256  # polyphones at a time: their arrays stay in the processor's cache
+_ONE, _HALF = np.array(1, np.float32), np.array(0.5, np.float32)
 
 Floats = NDArray[np.float32]
 
@@ -36,10 +37,9 @@ class Network:
         self._read_characters(module, model)
         self._read_lstm(model)
         self._read_classes(model)
-        self._dense = [
-            (model.hidden_weight_l0.T.copy(), model.hidden_bias_l0),
-            (model.hidden_weight_l1.T.copy(), model.hidden_bias_l1),
-        ]
+        # The hidden state is doubled, as in `_read_lstm`.
+        self._dense = model.hidden_weight_l0.T.copy() / 2, model.hidden_bias_l0
+        self._to_classes = model.hidden_weight_l1.T.copy(), model.hidden_bias_l1
 
     def apply(self, codes: Ints, readings: Readings, settled: Bools | None) -> None:
         """Set the readings of the polyphones that are not settled."""
@@ -47,30 +47,41 @@ class Network:
         if settled is not None:
             polyphones[settled] = 0
         unsettled = polyphones.nonzero()[0]
+        rows = self._rows.take(codes, mode="clip")
         for first in range(0, len(unsettled), _CHUNK):
             places = unsettled[first : first + _CHUNK]
-            classes = self._classify(codes.take(places + self._steps))
+            classes = self._classify(rows.take(places + self._steps))
             # It has no answer for polyphones that it was not trained on.
             fits = self._possible[polyphones.take(places), classes]
             readings[places[fits]] = self._readings.take(classes[fits])
 
     def _classify(self, windows: Ints) -> Ints:
-        """windows: (n_steps, 2 directions, n_polyphones) code points."""
-        rows = self._rows.take(windows, mode="clip") + self._direction_rows
-        hidden: Any = None
-        cell: Any = 0
-        for step, step_rows in enumerate(rows):
-            gates = self._inputs.take(step_rows, axis=1)
+        """windows: (n_steps, 2 directions, n_polyphones) rows of characters.
+
+        For one sentence the time goes on calls, so each works in place, on all the
+        gates and both directions.
+        """
+        n_polyphones = windows.shape[-1]
+        inputs = self._inputs.take(windows + self._direction_rows, axis=1)
+        # The input, forget, output and cell gates, and then the cell.
+        state = np.zeros((5, *inputs.shape[2:]), dtype=np.float32)
+        gates, sigmoids, kept, added = state[:4], state[:3], state[:2], state[3:]
+        entering, remembered, output, _, cell = state
+        hidden = np.empty(cell.shape, dtype=np.float32)
+        for step, step_inputs in enumerate(inputs.swapaxes(0, 1)):
             if step:
-                gates += hidden @ self._recurrent
-            np.tanh(gates, out=gates)
-            sigmoids = gates[:3]
-            sigmoids += 1
-            sigmoids *= 0.5
-            cell = gates[1] * cell + gates[0] * gates[3]
-            hidden = gates[2] * np.tanh(cell)
-        (weights, bias), (class_weights, class_bias) = self._dense
-        logits = np.maximum(np.hstack(hidden) @ weights + bias, 0) @ class_weights
+                np.matmul(hidden, self._recurrent, gates)
+            gates += step_inputs
+            np.tanh(gates, gates)
+            sigmoids += _ONE
+            kept *= added
+            np.add(entering, remembered, cell)
+            cell *= _HALF
+            np.tanh(cell, hidden)
+            hidden *= output
+        (weights, bias), (class_weights, class_bias) = self._dense, self._to_classes
+        both = hidden.swapaxes(0, 1).reshape(n_polyphones, -1)
+        logits = np.maximum(both @ weights + bias, 0) @ class_weights
         logits += class_bias
         classes: Ints = logits.argmax(axis=1)
         return classes
@@ -95,9 +106,10 @@ class Network:
             inputs.append(_by_gate(model.embeddings @ to_input.T + sum(biases)))
             # Padding shuts the input gate, so the state stays zero until the text.
             inputs[-1][0, self._rows[ord(_PAD)]] = -1e4
-            recurrent.append(_by_gate(to_hidden.T))
+            # Doubled sigmoids double the hidden state.
+            recurrent.append(_by_gate(to_hidden.T) / 2)
         self._inputs = np.concatenate(inputs, axis=1)  # (4, 2 * n_rows, width)
-        self._recurrent = np.stack(recurrent, axis=1)  # (4, 2, width, width)
+        self._recurrent = np.stack(recurrent, axis=1).copy()  # (4, 2, width, width)
         self._direction_rows = np.array([[0], [len(model.embeddings)]])
 
     def _read_classes(self, model: Any) -> None:
@@ -117,7 +129,7 @@ class Network:
 def _by_gate(weights: Floats) -> Floats:
     """(n, 4 * width) to (4, n, width): input, forget, output and cell gates.
 
-    The first three are halved, since sigmoid(x) = (tanh(x / 2) + 1) / 2.
+    The first three are halved, since tanh(x / 2) + 1 is twice sigmoid(x).
     """
     entry, forget, cell, output = np.split(weights, 4, axis=1)
     return np.stack([entry / 2, forget / 2, output / 2, cell])

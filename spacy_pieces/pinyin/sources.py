@@ -2,10 +2,9 @@
 
 from collections.abc import Sequence
 from functools import cache
+from itertools import accumulate
 
-import numpy as np
-
-from ..ragged import Ints, row_starts
+from ..ragged import Ints
 from .dictionaries import character_readings, code_points, phrases
 from .polyphones import GAP, network
 from .symbols import NO_READING, Readings
@@ -22,24 +21,24 @@ class Reader:
         large = source == "dictionary"
         self._phrases = None if source == "g2pm" else phrases(large=large)
 
-    def read(self, texts: Sequence[str]) -> tuple[Readings, Ints]:
+    def read(self, texts: Sequence[str]) -> tuple[Readings, list[int]]:
         """A reading for each character, and where each text's readings start.
 
         There is a gap with no reading before each text and after the last.
         """
-        codes = code_points(GAP.join(["", *texts, ""]))
+        text = GAP.join(["", *texts, ""])
+        codes = code_points(text)
         readings = self._characters.take(codes, mode="clip")
-        spaces = (codes == ord(" ")).nonzero()[0]
-        if len(spaces):
+        if " " in text:
             # Text that was split into words has spaces inside its phrases.
-            before, after = readings.take(spaces - 1), readings.take(spaces + 1)
-            kept = np.ones(len(codes), dtype=bool)
-            kept[spaces[(before != NO_READING) & (after != NO_READING)]] = False
+            has_reading = readings != NO_READING
+            kept = codes != ord(" ")
+            kept[1:-1] |= ~(has_reading[:-2] & has_reading[2:])
             readings[kept] = self._in_context(codes[kept], readings[kept])
         else:
             self._in_context(codes, readings)
-        widths = np.fromiter(map(len, texts), np.intp, len(texts)) + len(GAP)
-        return readings, row_starts(widths) + len(GAP)
+        widths = [len(one) + len(GAP) for one in texts]
+        return readings, list(accumulate(widths, initial=len(GAP)))[:-1]
 
     def _in_context(self, codes: Ints, readings: Readings) -> Readings:
         settled = self._phrases.apply(codes, readings) if self._phrases else None

@@ -8,9 +8,11 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.training import Example
+from thinc.api import LayerNorm
 
 from spacy_pieces import get_vocabulary
 from spacy_pieces.layers import piece_table
+from spacy_pieces.layers.layer_norm import layer_norm
 from spacy_pieces.layers.pooling import POOLINGS
 
 from .tiny import (
@@ -218,3 +220,16 @@ def test_unsourced_frozen_component_names_the_remedy(checkpoint):
     nlp.add_pipe("tok2vec", config={"model": block(name=checkpoint)})
     with pytest.raises(ValueError, match="frozen=true"):
         nlp("a cat")
+
+
+def test_the_quick_layer_norm_is_thincs():
+    random = np.random.default_rng(0)
+    X, dY = random.normal(2, 3, (2, 5, 12)).astype("f")
+    X[0] = 0
+    theirs = LayerNorm().initialize(X)
+    for name in ("G", "b"):
+        theirs.set_param(name, random.normal(size=12).astype("f"))
+    ours = layer_norm().from_bytes(theirs.to_bytes())
+    (expected, backprop), (found, own_backprop) = theirs(X, False), ours(X, False)
+    np.testing.assert_allclose(found, expected, atol=1e-5)
+    np.testing.assert_array_equal(own_backprop(dY), backprop(dY))
