@@ -1,8 +1,7 @@
-"""Adds 50,000 words beside model2vec, which needs skeletoken."""
+"""Which of 50,000 added words are skipped, beside model2vec (it needs skeletoken)."""
 
 import logging
 import re
-import time
 from itertools import pairwise
 
 from common import parser, print_header, print_row, read_sentences
@@ -52,24 +51,16 @@ def main():
     words = word_list(settings.ud, settings.words)
     logger = logging.getLogger("model2vec")
     logger.propagate = False
-    print_header(
-        "checkpoint", "words", "skipped", "decided otherwise", "model2vec, s", "ours, s"
-    )
+    print_header("checkpoint", "words", "skipped", "decided otherwise")
     for name in settings.names:
         base = HFPieceEncoderLoader(name=name).load()
         tokenizer = AutoTokenizer.from_pretrained(name)
         logger.handlers = [log := Log()]
-        # Each is timed until it has encoded a first text.
-        started = time.perf_counter()
-        edited, report = edit_vocabulary(base, add=words, remove_regex=UNUSED)
-        edited.encode(["ready"])
-        between = time.perf_counter()
-        _, model = _prepare_tokenizer(tokenizer, log.follow(words), re.compile(UNUSED))
-        model.to_tokenizer().encode("ready")
-        times = f"{time.perf_counter() - between:.2f}", f"{between - started:.2f}"
+        _, report = edit_vocabulary(base, add=words, remove_regex=UNUSED)
+        _prepare_tokenizer(tokenizer, log.follow(words), re.compile(UNUSED))
         differing = sorted(log.skipped ^ {word for word, _ in report.skipped})
         shown = f"{len(differing)} {differing[:8]}" if differing else 0
-        print_row(name, len(words), len(report.skipped), shown, *times)
+        print_row(name, len(words), len(report.skipped), shown)
 
 
 if __name__ == "__main__":

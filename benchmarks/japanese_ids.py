@@ -1,25 +1,14 @@
-"""Japanese BERT's ids and speed, beside `BertJapaneseTokenizer`, on UD Japanese GSD.
+"""How often Japanese BERT's ids are `BertJapaneseTokenizer`'s, on UD Japanese GSD.
 
 Without --name, the checkpoints have vocabularies learnt from the dev set.
 """
 
 import json
 import tempfile
-from collections.abc import Iterator
-from functools import partial
 from pathlib import Path
 
-from common import (
-    batches,
-    make_docs,
-    parser,
-    print_header,
-    print_row,
-    read_sentences,
-    seconds,
-)
+from common import make_docs, parser, print_header, print_row, read_sentences
 from spacy.vocab import Vocab
-from spacy_alignments import get_alignments
 from tokenizers import Tokenizer, models, pre_tokenizers, trainers
 from transformers import AutoTokenizer
 from transformers.models.bert_japanese.tokenization_bert_japanese import MecabTokenizer
@@ -55,35 +44,13 @@ def build_checkpoint(
     return folder
 
 
-def aligned(reference, docs: list) -> list:
-    """The class's ids, aligned with the tokens by spacy-alignments."""
-    rows = reference([doc.text for doc in docs]).input_ids
-    return [
-        get_alignments([t.text for t in doc], reference.convert_ids_to_tokens(ids))
-        for doc, ids in zip(docs, rows, strict=True)
-    ]
-
-
-def compare(name: str | Path, seen: list, docs: list) -> Iterator[str]:
+def compare(name: str | Path, docs: list) -> str:
     reference = AutoTokenizer.from_pretrained(name)
     texts = [doc.text for doc in docs]
     encoder = Encoder(HFPieceEncoderLoader(name=name).load(), "text")
     pairs = zip(encoder.encode(docs).raggeds(), reference(texts).input_ids, strict=True)
     same = sum(ours.dataXd.tolist() == theirs for ours, theirs in pairs)
-    yield f"{same} of {len(docs)}"
-
-    thousands = sum(map(len, docs)) / 1000
-    for peer, inputs in ((reference, texts), (partial(aligned, reference), docs)):
-        best = min(seconds(peer, batches(inputs, 128)) for _ in range(3))
-        yield f"{thousands / best:,.0f}"
-    for mode in (None, "text", "context"):
-        times = []
-        for _ in range(3):
-            encoder = Encoder(HFPieceEncoderLoader(name=name).load(), mode or "text")
-            encoder.encode(seen)
-            encode = encoder.encode if mode else encoder.encode_strings
-            times.append(seconds(encode, batches(docs if mode else texts, 128)))
-        yield f"{thousands / min(times):,.0f}"
+    return f"{same} of {len(docs)}"
 
 
 if __name__ == "__main__":
@@ -94,16 +61,7 @@ if __name__ == "__main__":
         make_docs(Vocab(), read_sentences(args.ud / f"ja_gsd-ud-{part}.conllu"), 1)
         for part in ("dev", "test")
     )
-    print("Speeds are thousands of tokens a second, on sentences not seen before.")
-    print_header(
-        "checkpoint",
-        "same ids",
-        "the class",
-        "and aligned",
-        "strings",
-        "`text`",
-        "`context`",
-    )
+    print_header("checkpoint", "same ids")
     with tempfile.TemporaryDirectory() as temporary:
         names = {args.name: args.name} if args.name else {}
         for dictionary, kind in () if args.name else KINDS:
@@ -113,4 +71,4 @@ if __name__ == "__main__":
                 folder, texts, dictionary, kind
             )
         for label, name in names.items():
-            print_row(label, *compare(name, seen, docs))
+            print_row(label, compare(name, docs))
