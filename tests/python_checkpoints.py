@@ -54,6 +54,12 @@ def japanese_bert(folder, words="mecab", subwords="wordpiece", pieces=None, **se
     return folder
 
 
+def legacy_bert(folder):
+    write_settings(folder, "BertTokenizerLegacy", do_lower_case=False)
+    write_lines(folder / "vocab.txt", japanese_pieces())
+    return folder
+
+
 def esm(folder):
     write_settings(folder, "EsmTokenizer")
     control = ["<cls>", "<pad>", "<eos>", "<unk>"]
@@ -131,6 +137,7 @@ BUILDERS = {
     ),
     "wordless": lambda f: japanese_bert(f, None),
     "wordless-char": lambda f: japanese_bert(f, None, "character"),
+    "legacy-bert": legacy_bert,
     "esm": esm,
     "bertweet": lambda f: fast_bpe(f, "BertweetTokenizer"),
     "phobert": lambda f: fast_bpe(f, "PhobertTokenizer"),

@@ -3,7 +3,7 @@
 import pickle
 import sys
 import unicodedata
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from pathlib import Path
 from types import SimpleNamespace
@@ -17,7 +17,7 @@ from spacy.vocab import Vocab
 
 from spacy_pieces.encoders import Encoder
 from spacy_pieces.loaders import HFPieceEncoderLoader
-from spacy_pieces.vocabularies import Vocabulary
+from spacy_pieces.vocabularies import Vocabulary, locating
 
 from . import python_checkpoints as build
 from .python_checkpoints import BUILDERS, ENGLISH, JAPANESE
@@ -140,6 +140,7 @@ def test_tokens_after_hard_text_keep_their_pieces(checkpoint, name):
         ("basic", "k\xadm", [("km", "k\xadm")]),
         ("basic", "e\u0301", [("é", "e\u0301")]),
         ("wordless-char", "Ａ", [("A", "Ａ")]),
+        ("legacy-bert", "鬱兙東", [("[UNK]", "鬱"), ("[UNK]", "兙"), ("東", "東")]),
         ("esm", "MzzK", [("M", "M"), ("<unk>", "zz"), ("K", "K")]),
         ("bertweet", "adog", [("a@@", "a"), ("dog", "dog")]),
         ("byt5", "éa", [("Ã", "é"), ("©", "é"), ("a", "a")]),
@@ -268,3 +269,12 @@ def test_a_missing_package_names_the_extra(
 def test_a_stored_vocabulary_opens():
     data = (Path(__file__).parent / "fixtures" / "japanese-bert-v1.bin").read_bytes()
     assert Vocabulary.from_bytes(data).encode(["東京に"])[0].tolist() == [5, 6, 7]
+
+
+@given(st.lists(st.text(" aB，ｶﾞが\u3099ﬁ¨\n", min_size=1, max_size=4), max_size=6))
+def test_both_ways_of_locating_agree(parts):
+    text = "".join(parts)
+    for form in (str, partial(unicodedata.normalize, "NFKC")):
+        spellings = [form(part).replace(" ", "") for part in parts]
+        if spans := locating._locate_verbatim(text, spellings):
+            assert spans == locating._locate_folded(text, spellings)

@@ -3,8 +3,12 @@
 import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import accumulate, compress, count, pairwise
+from typing import Any
 
 from .memo import Memo
+
+Span = tuple[int, int]
 
 # How far ahead a piece is sought, past characters that the tokenizer rewrote or
 # that an unknown piece stands for.
@@ -21,6 +25,13 @@ def _fold_character(character: str) -> str:
     return " " if character.isspace() else unicodedata.normalize("NFKD", decomposed)
 
 
+def _normalize_character(character: str) -> str:
+    """Its NFKC form, if that is one character."""
+    normalized = unicodedata.normalize("NFKC", character)
+    return normalized if len(normalized) == 1 else character
+
+
+_usual_form = Memo(_normalize_character).__getitem__
 _fold_each = Memo(_fold_character).__getitem__
 _fold = Memo(lambda spelling: "".join(map(_fold_each, spelling))).__getitem__
 
@@ -30,14 +41,35 @@ def _is_droppable(character: str) -> bool:
     return character in " \ufffd" or unicodedata.category(character) in _DROPPABLE
 
 
-def locate(text: str, spellings: Sequence[str | None]) -> list[tuple[int, int]]:
+def locate(text: str, spellings: Sequence[str | None]) -> list[Span]:
     """The span of each spelling in `text`. None is a piece of unknown spelling."""
+    return _locate_verbatim(text, spellings) or _locate_folded(text, spellings)
+
+
+def _locate_verbatim(text: str, spellings: Any) -> list[Span] | None:
+    """The usual case, with no step for each piece: they spell the text itself,
+    character for character, but for its spaces.
+    """
+    if not all(spellings):
+        return None
+    joined, ink = "".join(spellings), text.replace(" ", "")
+    same = joined == ink or joined == "".join(map(_usual_form, ink))
+    if not same or " " in joined or not joined.isprintable():  # no other whitespace
+        return None
+    spans = pairwise(accumulate(map(len, spellings), initial=0))
+    if len(ink) == len(text):
+        return list(spans)
+    places = list(compress(count(), map(" ".__ne__, text)))
+    return [(places[start], places[end - 1] + 1) for start, end in spans]
+
+
+def _locate_folded(text: str, spellings: Sequence[str | None]) -> list[Span]:
     parts = list(map(_fold_each, text))
     folded = "".join(parts)
     origins = [index for index, part in enumerate(parts) for _ in part]
     origins.append(len(text))
 
-    spans: list[tuple[int, int]] = []
+    spans: list[Span] = []
     end = 0
     for spelling in spellings:
         if spelling and folded.startswith(target := _fold(spelling), end):
@@ -64,7 +96,7 @@ def _skip_spaces(folded: str, position: int) -> int:
     return position
 
 
-def _seek(folded: str, target: str, cursor: int) -> tuple[int, int]:
+def _seek(folded: str, target: str, cursor: int) -> Span:
     """Where `target` is, if not right at the cursor. Empty if it is nowhere near."""
     if folded.startswith(target, cursor + 1) and folded[cursor] == " ":
         return cursor + 1, cursor + 1 + len(target)
@@ -102,13 +134,10 @@ def _match_around_dropped(folded: str, target: str, cursor: int) -> list[int] | 
     return matched
 
 
-def _seek_unknown(folded: str, cursor: int, following: str | None) -> tuple[int, int]:
+def _seek_unknown(folded: str, cursor: int, following: str | None) -> Span:
     """An unknown piece ends at the next piece, or else at the next space."""
     start = _skip_spaces(folded, cursor)
-    end = folded.find(" ", start)
-    end = len(folded) if end < 0 else end
-    if following:
-        target = _fold(following)
-        found = folded.find(target, start + 1, end)
-        return start, end if found < 0 else found
-    return start, end
+    found = folded.find(_fold(following), start + 1) if following else -1
+    end = len(folded) if found < 0 else found
+    space = folded.find(" ", start, end)
+    return start, end if space < 0 else space

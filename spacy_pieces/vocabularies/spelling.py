@@ -35,7 +35,20 @@ class Speller:
         self._in_bytes = self._tokenize("é") == ["\xc3", "\xa9"]
 
     def spell(self, text: str) -> list[Spelled]:
-        return self._spell_pieces(self._tokenize(text))
+        spelled = self._spell_pieces(self._tokenize(text))
+        if hasattr(self._tokenizer, "basic_tokenizer"):
+            self._respell_unknown(text, spelled)
+        return spelled
+
+    def _respell_unknown(self, text: str, spelled: list[Spelled]) -> None:
+        """Name the words that WordPiece did not know: no space need part two."""
+        places = [i for i, (_, spelling) in enumerate(spelled) if spelling is None]
+        words = self._tokenizer.basic_tokenizer.tokenize(text) if places else []
+        split = self._tokenizer.wordpiece_tokenizer.tokenize
+        unknown = [word for word in words if self._unknown in split(word)]
+        if len(unknown) == len(places):
+            for place, word in zip(places, unknown, strict=True):
+                spelled[place] = self._unknown_id, word
 
     def _tokenize(self, text: str) -> list[str]:
         return list(self._tokenizer.tokenize(text, split_special_tokens=True))
