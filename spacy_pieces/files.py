@@ -78,11 +78,13 @@ def is_unicode(text: str) -> bool:
     return True
 
 
-def numbered_lines(stream: IO[bytes], name: object) -> Iterator[tuple[int, str]]:
+def numbered_lines(
+    stream: IO[bytes], name: object, limit: int = MAX_RECORD_CHARACTERS
+) -> Iterator[tuple[int, str]]:
     """Lines with their ends, counted from 1. U+2028 and U+0085 end no line."""
     # Bad bytes are let through, so that the error can name their line.
     reader = io.TextIOWrapper(stream, encoding="utf-8-sig", errors="surrogateescape")
-    lines = iter(partial(reader.readline, MAX_RECORD_CHARACTERS + 1), "")
+    lines = iter(partial(reader.readline, limit + 1), "")
     for number, line in enumerate(lines, start=1):
         if not (line.isascii() or is_unicode(line)):
             problem = (
@@ -91,11 +93,8 @@ def numbered_lines(stream: IO[bytes], name: object) -> Iterator[tuple[int, str]]
             )
         elif _NEVER_WRITTEN in line:
             problem = "a run of zero bytes: the file is damaged. Copy it again."
-        elif len(line) > MAX_RECORD_CHARACTERS and line[-1] != "\n":
-            problem = (
-                f"this line is over the limit of {MAX_RECORD_CHARACTERS:,} "
-                "characters. Split it into several."
-            )
+        elif len(line) > limit and line[-1] != "\n":
+            problem = f"this line is over the limit of {limit:,} characters. Split it."
         else:
             yield number, line
             continue

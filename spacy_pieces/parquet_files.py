@@ -1,5 +1,6 @@
 """Reads the rows of a parquet file in bounded memory, and checks its checksums."""
 
+import os
 from collections.abc import Iterator, Sequence
 from typing import IO, Any
 
@@ -7,8 +8,8 @@ from .extras import require
 from .files import reading
 from .limits import check_unpacked
 
-_BATCH_ROWS = 256
-_BATCH_BYTES = 64 * 2**20
+_FEWEST_ROWS, _MOST_ROWS = 16, 256
+_BATCH_BYTES = 128 * 2**20
 
 
 class ParquetReader:
@@ -20,7 +21,7 @@ class ParquetReader:
         require("pyarrow", extra="parquet", needed_by="Reading parquet")
         from pyarrow import parquet
 
-        self._name = name
+        self._name, self._size = name, stream.seek(0, os.SEEK_END)
         with reading(name, "parquet"):
             self._file = parquet.ParquetFile(
                 stream,
@@ -28,41 +29,40 @@ class ParquetReader:
                 pre_buffer=False,
                 page_checksum_verification=True,
             )
-            schema = self._file.schema_arrow
-            self.columns: list[str] = schema.names
-            self.metadata: dict[bytes, bytes] = schema.metadata or {}
-            self.n_rows: int = self._file.metadata.num_rows
+            self.columns: list[str] = self._file.schema_arrow.names
+            layout = self._file.metadata
+            self.n_rows: int = layout.num_rows
+            # Not by column: pyarrow aborts if asked about one that is damaged.
+            groups = map(layout.row_group, range(layout.num_row_groups))
+            self._group_bytes = max([1, *(group.total_byte_size for group in groups)])
+        check_unpacked(name, self._group_bytes, self._size)
+
+    def note(self, key: bytes) -> bytes | None:
+        """A value in the file's metadata. No checksum covers it, but it has a copy."""
+        with reading(self._name, "parquet"):
+            copies = self._file.schema_arrow.metadata, self._file.metadata.metadata
+            first, second = ((copy or {}).get(key) for copy in copies)
+            if first != second:
+                raise ValueError("the two copies of its metadata differ")
+        return None if first is None else bytes(first)
 
     def rows(self, columns: Sequence[str]) -> Iterator[dict[str, Any]]:
+        for batch in self._batches(columns):
+            # A repeated value takes no room until it is read.
+            check_unpacked(self._name, batch.get_total_buffer_size(), self._size)
+            with reading(self._name, "parquet"):
+                rows = batch.to_pylist()
+            yield from rows
+
+    def _batches(self, columns: Sequence[str]) -> Iterator[Any]:
+        # Every row may repeat one cell that is as large as its row group.
+        size = min(max(_BATCH_BYTES // self._group_bytes, _FEWEST_ROWS), _MOST_ROWS)
+        count = 0
         with reading(self._name, "parquet"):
-            chunks = list(self._chunk_sizes(columns))
-        for unpacked, packed, _ in chunks:
-            check_unpacked(self._name, unpacked, packed)
-        widest = max([1, *(cell for _, _, cell in chunks)])
-        batch_rows = min(max(_BATCH_BYTES // widest, 1), _BATCH_ROWS)
-        with reading(self._name, "parquet"):
-            count = 0
             for batch in self._file.iter_batches(
-                batch_rows, columns=columns, use_threads=False
+                size, columns=columns, use_threads=False
             ):
                 count += len(batch)
-                yield from batch.to_pylist()
+                yield batch
             if count != self.n_rows:
                 raise ValueError(f"it has {count:,} of its {self.n_rows:,} rows")
-
-    def _chunk_sizes(self, columns: Sequence[str]) -> Iterator[tuple[int, int, int]]:
-        """For each column of each row group: bytes unpacked, packed and in a cell."""
-        metadata = self._file.metadata
-        nested = tuple(f"{column}." for column in columns)
-        for group in map(metadata.row_group, range(metadata.num_row_groups)):
-            for chunk in map(group.column, range(group.num_columns)):
-                if f"{chunk.path_in_schema}.".startswith(nested):
-                    size = chunk.total_uncompressed_size
-                    packed = max(chunk.total_compressed_size, 1)
-                    # A run of equal values takes no room until it is read.
-                    unpacked = size + 8 * chunk.num_values
-                    cell = unpacked // max(group.num_rows, 1)
-                    if chunk.has_dictionary_page:  # any row may repeat all of it
-                        page = chunk.data_page_offset - chunk.dictionary_page_offset
-                        cell = max(cell, page * size // packed)
-                    yield unpacked, packed, cell

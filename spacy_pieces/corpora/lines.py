@@ -13,7 +13,7 @@ Records = Iterator[tuple[int, Any]]
 
 def corpus_lines(stream: IO[bytes], file: File) -> Iterator[tuple[int, str]]:
     """Files that were joined have a BOM at any line's start."""
-    for number, line in numbered_lines(stream, file):
+    for number, line in numbered_lines(stream, file, file.line_limit):
         yield number, line.removeprefix("\ufeff")
 
 

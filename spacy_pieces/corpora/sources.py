@@ -51,7 +51,7 @@ class Corpus:
 
     @property
     def paths(self) -> list[Path]:
-        return [path for path, _ in self.files if path]
+        return [file.path for file in self.files if file.path]
 
     @property
     def size(self) -> int | None:
@@ -97,7 +97,7 @@ def _files_in(folder: Path, format: str | None) -> list[File]:
     files = [File(path, format_of(path)) for path in _walk(folder)]
     chosen = [file for file in files if file.format and format in (None, file.format)]
     if format and not chosen:
-        chosen = [File(path, format) for path, _ in files]
+        chosen = [File(file.path, format) for file in files]
     if not chosen:
         raise FileNotFoundError(
             f"The folder '{folder}' has no file that ends in {', '.join(_SUFFIXES)}. "

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any, NamedTuple
 
 from ..files import refuse_lfs_pointer
-from ..limits import check_unpacked
+from ..limits import MAX_RECORD_CHARACTERS, check_unpacked
 
 _BUFFER_BYTES = 2**16
 
@@ -20,6 +20,7 @@ _BUFFER_BYTES = 2**16
 class File(NamedTuple):
     path: Path | None  # None for standard input
     format: str | None  # None where neither the name nor the user says
+    line_limit: int = MAX_RECORD_CHARACTERS
 
     def __str__(self) -> str:
         return f"'{self.path}'" if self.path else "standard input"

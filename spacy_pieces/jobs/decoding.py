@@ -8,6 +8,7 @@ from spacy.tokens import Doc
 from ..corpora import Corpus, Source, as_corpus
 from ..corpora.records import place, read_records
 from ..corpora.streams import File
+from ..limits import MAX_ENCODED_CHARACTERS
 from ..opening import VocabularySource, open_vocabulary
 from ..pipeline.annotations import get_pieces
 from ..vocabularies import Vocabulary
@@ -39,8 +40,9 @@ def _decode(vocabulary: Vocabulary, corpus: Corpus, skip: bool) -> Iterator[str]
     stamp, column = stamp_of(vocabulary), corpus.column or IDS_COLUMN
     # The unknown piece stays, to show where text was lost.
     skipped = vocabulary.control_ids - {vocabulary.roles.get("unk")} if skip else set()
-    for path, format in corpus.files:
-        file = File(path, format or "jsonl")
+    for file in corpus.files:
+        if file.format in (None, "jsonl"):
+            file = File(file.path, "jsonl", MAX_ENCODED_CHARACTERS)
         with corpus.open(file) as stream:
             for number, value, row in read_records(
                 stream, file, column, [STAMP_COLUMN]

@@ -76,10 +76,10 @@ def _layout(
     table: ParquetReader, path: str | Path
 ) -> tuple[list[str], dict[str, int], str | None]:
     """The pieces before the units, the roles and the rule, which our writer adds."""
-    if METADATA_KEY not in table.metadata:
+    if (note := table.note(METADATA_KEY)) is None:
         return [piece for piece in units.HEAD if piece], units.ROLES, None
     with reading(f"'{path}'", _KIND):
-        ours: dict[str, Any] = json.loads(table.metadata[METADATA_KEY])
+        ours: dict[str, Any] = json.loads(note)
         if ours["version"] <= TABLE_VERSION:
             head, roles, rule = ours["head"], ours["roles"], ours["rule"]
             sound = (

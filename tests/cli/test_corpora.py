@@ -9,7 +9,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from spacy.tokens import DocBin
 
-from spacy_pieces import files
 from spacy_pieces.corpora import Corpus, read_shards, read_texts
 
 from ..helpers import make_doc
@@ -78,11 +77,11 @@ def test_bad_input_names_its_place(tmp_path, name, content, message):
         read(tmp_path, name, content)
 
 
-def test_long_line_is_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(files, "MAX_RECORD_CHARACTERS", 5)
-    assert read(tmp_path, "a.txt", "abcde\nabcde") == ["abcde"] * 2
+def test_the_longest_line(tmp_path):
+    longest = "a" * 10_000_000
+    assert read(tmp_path, "a.txt", f"{longest}\n{longest}") == [longest] * 2
     with pytest.raises(ValueError, match="line 2: this line is over the limit"):
-        read(tmp_path, "a.txt", "abcde\nabcdef\n")
+        read(tmp_path, "a.txt", f"a\n{longest}a\n")
 
 
 def test_only_newlines_end_a_text(tmp_path):

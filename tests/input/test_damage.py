@@ -134,7 +134,7 @@ def scratch(samples, tmp_path):
         ("bert/tokenizer_config.json", folder, False, 10),
         ("python/tokenizer_config.json", folder, False, 10),
         ("files/a.model", vocabulary, False, 10),
-        ("files/a.parquet", vocabulary, False, 30),
+        ("files/a.parquet", vocabulary, True, 30),
         ("files/a.pieces", vocabulary, True, 30),
         ("pipeline/config.cfg", folder, False, 2),
         ("pipeline/meta.json", folder, False, 2),
@@ -143,7 +143,7 @@ def scratch(samples, tmp_path):
         ("corpus/a.csv", texts, False, 30),
         ("corpus/a.parquet", texts, False, 30),
         ("encoded/a.jsonl", decoded, False, 15),
-        ("encoded/a.parquet", decoded, True, 30),
+        ("encoded/a.parquet", decoded, False, 30),
         ("encoded/a.spacy", decoded, True, 15),
     ],
 )
@@ -218,13 +218,31 @@ def test_an_editors_spaces_change_no_python_tokenizer(scratch):
     assert folder(path) == clean
 
 
-def test_a_changed_unit_is_found(scratch):
-    path = scratch / "files/a.parquet"
+def test_damage_to_a_parquet_files_footer(scratch):
+    path = scratch / "corpus/a.parquet"
     data = path.read_bytes()
-    assert "東".encode() in data
-    path.write_bytes(data.replace("東".encode(), "西".encode(), 1))
+    start = len(data) - 8 - int.from_bytes(data[-8:-4], "little")
+    for place in range(start, data.index(b"pandas", start)):
+        path.write_bytes(data[:place] + bytes([data[place] ^ 4]) + data[place + 1 :])
+        try:
+            assert len(texts(path)) == len(CORPUS)
+        except ValueError as error:
+            assert "a.parquet" in str(error)
+
+
+@pytest.mark.parametrize(
+    ("name", "read", "old", "new"),
+    [
+        ("files/a.parquet", vocabulary, "東".encode(), "西".encode()),
+        ("files/a.parquet", vocabulary, b'"mora"', b'"unit"'),
+    ],
+)
+def test_a_change_in_our_own_parquet_is_found(scratch, name, read, old, new):
+    path = scratch / name
+    assert old in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(old, new, 1))
     with pytest.raises(ValueError, match=r"a\.parquet' is damaged"):
-        vocabulary(path)
+        read(path)
 
 
 @pytest.mark.parametrize(

@@ -15,6 +15,7 @@ from spacy.tokens import DocBin
 
 from spacy_pieces.arrays import to_arrays
 from spacy_pieces.corpora import read_texts
+from spacy_pieces.jobs import decode_corpus, encode_corpus
 from spacy_pieces.opening import open_vocabulary
 from spacy_pieces.saving import export_tokenizer
 
@@ -96,9 +97,12 @@ def write_table(path, **columns):
     )
 
 
-def write_long_list(path):
-    values = np.zeros(40_000_000, np.int8)
-    write_table(path, text=arrow.ListArray.from_arrays([0, len(values)], values))
+def write_large_group(path):
+    texts = arrow.chunked_array([arrow.array(["a" * MEGABYTE] * 8)] * 70)
+    options = {"use_dictionary": False, "write_statistics": False}
+    parquet.write_table(
+        arrow.table({"text": texts}), path, compression="zstd", **options
+    )
 
 
 LONG, PACKED = "limit of 10,000,000 characters", "limit for packed data"
@@ -122,7 +126,7 @@ CORPORA = {
     "zeros.spacy.gz": (lambda path: write_gzip(path, b"", b"a"), PACKED),
     "doc.spacy": (write_long_doc, LONG),
     "zeros.parquet.gz": (lambda path: write_gzip(path, b"", b"a"), PACKED),
-    "list.parquet": (write_long_list, PACKED),
+    "group.parquet": (write_large_group, PACKED),
     "repeats.parquet": (
         lambda path: write_table(path, text=repeated_text(11_000_000, 300)),
         LONG,
@@ -142,6 +146,14 @@ def test_corpora(vocab, tmp_path, name):
 def test_long_texts_below_the_limit_are_streamed(tmp_path):
     write_table(tmp_path / "a.parquet", text=repeated_text(5_000_000, 200))
     assert capped(sum, map(len, read_texts(tmp_path / "a.parquet"))) == 10**9
+
+
+def test_decode_takes_a_row_that_encode_wrote_for_a_long_text(vocab, tmp_path):
+    text = " ".join(["cat"] * 450_000)
+    path = tmp_path / "a.jsonl"
+    encode_corpus(vocab, write_texts(tmp_path / "a.txt", [text]), path)
+    assert path.stat().st_size > 10_000_000
+    assert capped(list, decode_corpus(vocab, path)) == [text]
 
 
 def write_sparse(path):
