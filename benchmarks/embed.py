@@ -1,19 +1,18 @@
-"""configs/cpu.cfg beside spaCy's stock efficiency config: accuracy and speed.
+"""configs/cpu.cfg beside spaCy's stock efficiency config: their accuracy.
 
 `train` makes both pipelines in the work folder, and `compare` measures them.
 """
 
-import statistics
 import subprocess
 import sys
+from itertools import product
 from pathlib import Path
 
 import spacy
-from common import parser, print_header, print_row, read_texts, seconds
+from common import parser, print_header, print_row
 from spacy.training import Corpus
 
 CPU_CONFIG = Path(__file__).parents[1] / "configs" / "cpu.cfg"
-ROUNDS = 3
 
 
 def run_spacy(*arguments: object) -> None:
@@ -37,22 +36,11 @@ def train(ud: Path, work: Path, seeds: list[int], names: list[str]) -> None:
 
 
 def compare(ud: Path, work: Path, seeds: list[int], names: list[str]) -> None:
-    """Speeds are medians of rounds that take turns, each with a newly loaded model."""
     corpus = Corpus(work / "en_ewt-ud-test.spacy", gold_preproc=True)
-    texts = read_texts(ud / "en_ewt-ud-test.conllu", 1)[:500]
-    results = {name: [] for name in names}
-    for seed in (seeds * ROUNDS)[: max(ROUNDS, len(seeds))]:
-        for name in names:
-            nlp = spacy.load(work / f"{name}-{seed}" / "model-last")
-            scores = nlp.evaluate(corpus(nlp))
-            words = sum(map(len, nlp.tokenizer.pipe(texts)))
-            one_by_one = words / seconds(nlp, texts)
-            results[name].append((seed, scores["pos_acc"], scores["speed"], one_by_one))
-    print_header("config", "pos_acc by seed", "words/s", "words/s, a sentence a call")
-    for name, rounds in results.items():
-        accuracies = {seed: f"{100 * accuracy:.2f}" for seed, accuracy, *_ in rounds}
-        speeds = [statistics.median(column) for column in zip(*rounds, strict=True)][2:]
-        print_row(name, ", ".join(accuracies.values()), *(f"{s:,.0f}" for s in speeds))
+    print_header("config", "seed", "pos_acc")
+    for name, seed in product(names, seeds):
+        nlp = spacy.load(work / f"{name}-{seed}" / "model-last")
+        print_row(name, seed, f"{100 * nlp.evaluate(corpus(nlp))['pos_acc']:.2f}")
 
 
 if __name__ == "__main__":
