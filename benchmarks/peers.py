@@ -71,6 +71,14 @@ def auto_tokenizer(family: str):
     return AutoTokenizer.from_pretrained(CHECKPOINTS[family])
 
 
+def unused_tokenizer(family: str):
+    """With none of an earlier repeat's words in its model's cache."""
+    tokenizer = auto_tokenizer(family)
+    if family != "BERT":
+        tokenizer.backend_tokenizer.model._clear_cache()
+    return tokenizer
+
+
 @cache
 def _tokenizer_file(family: str) -> tuple[TemporaryDirectory, str]:
     folder = TemporaryDirectory()
@@ -89,7 +97,7 @@ def tokenize_and_align(family: str) -> Callable:
     """What spacy-transformers does before its model."""
     from spacy_transformers.align import get_alignment
 
-    tokenizer = auto_tokenizer(family)
+    tokenizer = unused_tokenizer(family)
     special = tokenizer.all_special_tokens
 
     def run(docs):

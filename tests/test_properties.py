@@ -111,8 +111,9 @@ def test_the_cache_never_changes_a_result(name, mode, monkeypatch):
 
     monkeypatch.setattr(table, "MAX_ROWS", 0)  # forgets after every call
     encoder = Encoder(ck.vocabulary(name), mode, preload=False)
+    pinned = len(encoder._cache.table)
     assert [results(encoder, batch) for batch in batches] == warm
-    assert len(encoder._cache.table) == 8  # the markers
+    assert len(encoder._cache.table) == pinned
 
     monkeypatch.setattr(table, "MAX_ROWS", 150)
     monkeypatch.setattr(table, "_SLOT_MASK", 63)  # most keys collide

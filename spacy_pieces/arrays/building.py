@@ -1,20 +1,20 @@
-"""Lays texts' pieces out as rows of one width."""
+"""`to_arrays`: its settings, and the arrays that it returns."""
 
 from collections.abc import Iterable
+from itertools import repeat
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import NDArray
 
 from ..extras import require
-from ..ragged import Ints, ranges
 from ..settings import check_choice, check_count
 from ..vocabularies import Vocabulary
 from ..vocabularies.pairs import Template, pair_template, single_template
-from . import cutting
+from .cutting import NOTHING, Row, cut
 from .inputs import AnyEncoder, Pieces, as_list, encode, find_id, find_vocabulary
+from .layout import Layout
 
-MAX_CELLS = 2**31
 _SIDES = ("right", "left")
 
 
@@ -64,67 +64,29 @@ def to_arrays(
     paired = pairs is not None
     template = _template(vocabulary, paired, markers, start, end)
 
-    pieces, starts, lengths = _encode_pairs(encoder, texts, pairs)
-    kept = lengths
+    pieces, whole = _encode_pairs(encoder, texts, pairs)
+    rows: Iterable[Row] = whole
     if limit is not None:
-        room = _room(limit, template)
-        kept = cutting.share_room(lengths, room, truncate if paired else "longest")
-    cuts = cutting.cut(lengths, kept, truncate_side, stride if overflow else None)
-    layout = _Layout(template, len(pieces.ids), starts, cuts)
-    layout.place(width, multiple_of, pad_side)
+        room, longer = _room(limit, template), truncate if paired else "longest"
+        rows = cut(whole, room, longer, truncate_side, stride if overflow else None)
+    layout = Layout(rows, template, width, multiple_of, pad_side)
 
     marker_ids = template.opening + template.middle + template.closing
     arrays = {
         "ids": layout.fill(pieces.ids.astype(np.int32, copy=False), marker_ids, pad_id),
-        "mask": layout.mask.astype(np.int32),
+        "mask": layout.mask(),
     }
     if pieces.tokens is not None:
         arrays["alignment"] = layout.fill(pieces.tokens, -1, -1)
     if paired:
         types = np.full(len(pieces.ids), template.text_types[0], dtype=np.int32)
-        types[starts[0, 1] if len(starts) else 0 :] = template.text_types[1]
+        types[whole[0][2][0] if whole else 0 :] = template.text_types[1]
         arrays["type_ids"] = layout.fill(types, template.marker_types, 0)
     if overflow:
-        arrays["sources"] = cuts.sources.astype(np.int32)
+        arrays["sources"] = np.array([row[0] for row in layout.rows], np.int32)
     for name, feature in pieces.features.items():
         arrays[name] = layout.fill(feature.values, feature.marker, 0)
     return _to_torch(arrays) if tensors == "torch" else arrays
-
-
-class _Layout:
-    """For each cell that is not padding, its place among the pieces and markers."""
-
-    def __init__(
-        self, template: Template, n_pieces: int, starts: Ints, cuts: cutting.Cuts
-    ) -> None:
-        sizes = np.array([len(markers) for markers in template[:3]])
-        self._n_markers = sizes.sum()
-        self._starts, self._lengths = np.empty((2, len(cuts.sources), 5), dtype=np.intp)
-        self._starts[:, ::2] = n_pieces + sizes.cumsum() - sizes
-        self._starts[:, 1::2] = starts[cuts.sources] + cuts.offsets
-        self._lengths[:, ::2] = sizes
-        self._lengths[:, 1::2] = cuts.lengths
-
-    def place(self, width: int | None, multiple_of: int, pad_side: str) -> None:
-        totals = self._lengths.sum(axis=1)
-        width = int(totals.max(initial=0)) if width is None else width
-        width += -width % multiple_of
-        if width * max(len(totals), 1) > MAX_CELLS:
-            raise ValueError(
-                f"{len(totals):,} rows of width {width:,} are over the limit of "
-                f"{MAX_CELLS:,} cells. Set max_width, or pass fewer texts at a time."
-            )
-        columns = np.arange(width) if pad_side == "right" else np.arange(width)[::-1]
-        self.mask = columns < totals[:, None]
-        self._places = ranges(self._starts.ravel(), self._lengths.ravel())
-
-    def fill(self, values: NDArray[Any], markers: ArrayLike, pad: int) -> NDArray[Any]:
-        inner = values.shape[1:]
-        for_markers = np.empty((self._n_markers, *inner), dtype=values.dtype)
-        for_markers[:] = markers
-        array = np.full(self.mask.shape + inner, pad, dtype=values.dtype)
-        array[self.mask] = np.concatenate([values, for_markers]).take(self._places, 0)
-        return array
 
 
 def _width_limit(
@@ -200,8 +162,8 @@ def _template(
 
 def _encode_pairs(
     encoder: AnyEncoder, texts: Iterable[Any], pairs: Iterable[Any] | None
-) -> tuple[Pieces, Ints, Ints]:
-    """The pieces, and starts and lengths of shape (n_texts, 2)."""
+) -> tuple[Pieces, list[Row]]:
+    """The pieces, and a whole row for each text or pair."""
     firsts = as_list(texts)
     seconds = [] if pairs is None else as_list(pairs)
     if pairs is not None and len(seconds) != len(firsts):
@@ -210,10 +172,8 @@ def _encode_pairs(
             "Give one second text for each."
         )
     pieces = encode(encoder, firsts + seconds)
-    both = np.zeros((2, 2 * len(firsts)), dtype=np.intp)
-    both[:, : len(pieces.starts)] = pieces.starts, pieces.lengths
-    starts, lengths = both.reshape(2, 2, -1).transpose(0, 2, 1)
-    return pieces, starts, lengths
+    others = pieces.stretches[len(firsts) :] or repeat(NOTHING)
+    return pieces, list(zip(range(len(firsts)), pieces.stretches, others, strict=False))
 
 
 def _to_torch(arrays: dict[str, NDArray[Any]]) -> dict[str, Any]:

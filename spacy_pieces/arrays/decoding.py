@@ -1,12 +1,11 @@
 """Turns rows of ids back into texts."""
 
-from itertools import chain, pairwise
+from contextlib import suppress
+from itertools import compress, dropwhile
 from typing import Any
 
 import numpy as np
 
-from ..ragged import Bools, Ints, row_numbers, row_starts
-from ..vocabularies import Vocabulary
 from .inputs import AnyEncoder, find_id, find_vocabulary
 
 
@@ -26,60 +25,55 @@ def decode_batch(
     skip_control: Whether to leave out control pieces, the unknown one included.
     """
     vocabulary = find_vocabulary(encoder)
-    flat, lengths = _flatten(ids)
-    rows = row_numbers(lengths)
+    rows = _as_rows(ids)
     if mask is not None:
-        flat_mask, mask_lengths = _flatten(mask)
-        if not np.array_equal(lengths, mask_lengths):
+        masks = _as_rows(mask)
+        if [*map(len, rows)] != [*map(len, masks)]:
             raise ValueError("ids and mask differ in shape. Give those of one batch.")
-        flat, rows = flat[flat_mask != 0], rows[flat_mask != 0]
-    end_id = _end_id(vocabulary) if end is None else find_id(vocabulary, end, "end")
-    if end_id is not None:
-        kept = _before_end(vocabulary, flat == end_id, rows, end_id)
-        flat, rows = flat[kept], rows[kept]
-
-    if len(strays := flat[(flat < 0) | (flat >= len(vocabulary))]):
-        vocabulary.decode(strays[:1])  # raises the error for a stray id
-    if skip_control:
-        is_text = np.ones(len(vocabulary), dtype=bool)
-        is_text[list(vocabulary.control_ids)] = False
-        kept = is_text.take(flat)
-        flat, rows = flat[kept], rows[kept]
-    listed = flat.tolist()
-    bounds = rows.searchsorted(np.arange(len(lengths) + 1)).tolist()
-    return [vocabulary.join(listed[first:stop]) for first, stop in pairwise(bounds)]
-
-
-def _flatten(rows: Any) -> tuple[Ints, Ints]:
-    if hasattr(rows, "cpu"):
-        rows = rows.cpu().numpy()
-    if getattr(rows, "ndim", None) == 2:
-        flat, lengths = np.ravel(rows), np.full(len(rows), rows.shape[1])
-    elif getattr(rows, "ndim", 1) == 1 and all(hasattr(r, "__len__") for r in rows):
-        flat = np.array(list(chain.from_iterable(rows)))
-        lengths = np.fromiter(map(len, rows), dtype=np.intp)
+        rows = [list(compress(*pair)) for pair in zip(rows, masks, strict=True)]
+    roles, closing = vocabulary.roles, vocabulary.closing
+    if end is not None:
+        end_id: int | None = find_id(vocabulary, end, "end")
     else:
-        raise ValueError("Give one row of ids a text. To decode one text, pass [ids].")
-    whole = flat.dtype.kind in "iub" or (flat.dtype.kind == "f" and all(flat % 1 == 0))
-    if not whole or flat.ndim != 1:
-        raise ValueError("Ids must be whole numbers. For scores, take their argmax.")
-    return flat.astype(np.intp), lengths
-
-
-def _end_id(vocabulary: Vocabulary) -> int | None:
-    closing = vocabulary.closing
-    return closing[0] if closing else vocabulary.roles.get("eos")
-
-
-def _before_end(vocabulary: Vocabulary, is_end: Bools, rows: Ints, end: int) -> Bools:
-    lengths = np.bincount(rows)
-
-    def count_in_row(flags: Bools) -> Ints:
-        counts = np.append(0, flags.cumsum())
-        return counts[1:] - counts.take(row_starts(lengths)).repeat(lengths)
-
-    roles = vocabulary.roles
-    if end in (roles.get("bos"), roles.get("pad", end), *vocabulary.opening):
+        end_id = closing[0] if closing else roles.get("eos")
+    if end_id is not None:
         # As in GPT-2, it may also open a row or pad it on the left.
-        return (count_in_row(is_end & (count_in_row(~is_end) > 0)) == 0) & ~is_end
-    return count_in_row(is_end) == 0
+        leads = end_id in (
+            roles.get("bos"),
+            roles.get("pad", end_id),
+            *vocabulary.opening,
+        )
+        rows = [_before_end(row, end_id, leads) for row in rows]
+    return [vocabulary.decode(row, skip_control=skip_control) for row in rows]
+
+
+def _before_end(row: list[int], end: int, may_lead: bool) -> list[int]:
+    if may_lead and row[:1] == [end]:
+        row = list(dropwhile(end.__eq__, row))
+    try:
+        return row[: row.index(end)]
+    except ValueError:
+        return row
+
+
+def _as_rows(rows: Any) -> list[list[int]]:
+    if getattr(rows, "ndim", None) == 2:
+        return _whole_numbers(rows, 2)
+    if getattr(rows, "ndim", 1) != 1 or not all(hasattr(r, "__len__") for r in rows):
+        raise ValueError("Give one row of ids a text. To decode one text, pass [ids].")
+    return [_whole_numbers(row, 1) for row in rows]
+
+
+def _whole_numbers(values: Any, ndim: int) -> list[Any]:
+    if type(values) is list:
+        with suppress(TypeError):
+            if type(sum(values)) is int:  # then so is each of them
+                return values
+    array = np.asarray(values.cpu() if hasattr(values, "cpu") else values)
+    whole = array.dtype.kind in "iub" or (
+        array.dtype.kind == "f" and np.all(array % 1 == 0)
+    )
+    if not whole or array.ndim != ndim:
+        raise ValueError("Ids must be whole numbers. For scores, take their argmax.")
+    listed: list[Any] = array.astype(np.intp).tolist()
+    return listed

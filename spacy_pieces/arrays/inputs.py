@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Iterable
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,8 +11,9 @@ from spacy.tokens import Doc, Span
 from thinc.api import Model
 
 from ..encoders import Encoder, get_encoder
-from ..ragged import Ints, row_starts
+from ..ragged import Ints
 from ..vocabularies import Vocabulary
+from .cutting import Stretch
 
 #: A model that wraps an encoder adds arrays of its own through this attribute:
 #: a function from `(model, texts, encoded)` to a dict of `PieceFeature`s.
@@ -30,8 +32,7 @@ class PieceFeature(NamedTuple):
 
 class Pieces(NamedTuple):
     ids: Ints  # (n_pieces,): may hold markers between the texts
-    starts: Ints  # (n_texts,)
-    lengths: Ints  # (n_texts,): without markers
+    stretches: list[Stretch]  # (n_texts,): without markers
     tokens: Ints | None  # (n_pieces,): each piece's token in its doc
     features: dict[str, PieceFeature]
 
@@ -80,7 +81,8 @@ def encode(source: AnyEncoder, texts: list[Any]) -> Pieces:
     hook = model.attrs.get(FEATURES) if isinstance(model, Model) else None
     if are_strings and hook is None:
         ids, counts = find_vocabulary(source).encode(texts)
-        return Pieces(ids, row_starts(counts), counts, None, {})
+        bounds = accumulate(counts.tolist(), initial=0)
+        return Pieces(ids, list(pairwise(bounds)), None, {})
     if isinstance(source, Vocabulary):
         raise TypeError(
             "A Vocabulary takes strings. For Docs, give a piece encoder, or "
@@ -92,15 +94,11 @@ def encode(source: AnyEncoder, texts: list[Any]) -> Pieces:
         encoded = encoder.encode_strings(texts)
     else:
         encoded = encoder.encode(texts, spans=hook is not None)
-        rows = np.array(encoded.row_bounds, dtype=np.int32)
-        tokens = np.arange(rows[-1], dtype=np.int32)
-        tokens -= (rows[:-1] + 1).repeat(np.diff(rows))
-        tokens = tokens.repeat(encoded.lengths)
-    bounds = np.array(encoded.piece_bounds)
-    starts = bounds[:-1] + len(encoder.vocabulary.opening)
-    lengths = bounds[1:] - len(encoder.vocabulary.closing) - starts
+        tokens = encoded.piece_tokens()
+    before, after = len(encoder.vocabulary.opening), len(encoder.vocabulary.closing)
+    stretches = [(a + before, b - after) for a, b in pairwise(encoded.piece_bounds)]
     features = hook(model, texts, encoded) if hook else {}
-    return Pieces(encoded.ids, starts, lengths, tokens, features)
+    return Pieces(encoded.ids, stretches, tokens, features)
 
 
 def _fill_missing(texts: list[Any]) -> tuple[list[Any], bool]:

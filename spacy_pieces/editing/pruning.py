@@ -37,7 +37,8 @@ def used_pieces(vocabulary: Vocabulary, corpus: Texts, exact: bool) -> Bools:
         raise ValueError("The corpus to prune to has no text. Check its path.")
     if anywhere or _builds_by_merges(vocabulary):
         finder.search(vocabulary.piece_array[used])
-        used |= finder.found() | vocabulary.blank
+        used |= finder.found()
+        used[list(vocabulary.blank_ids)] = True
     used[list(vocabulary.control_ids)] = True
     return used
 

@@ -1,103 +1,55 @@
-"""Segments runs of tokens and gives each piece to its token."""
+"""Gives each piece of a text to one of the text's tokens."""
 
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Container, Sequence
 
-import numpy as np
-
-from ..ragged import Bools, Ints, row_numbers, row_starts
-from ..vocabularies import Segments, Start, Vocabulary
-
-# The last entry stands for every later character: none is whitespace.
-_IS_INK = np.array([not chr(code).isspace() for code in range(0x3002)])
+from ..vocabularies import Piece
 
 
-class Runs(NamedTuple):
-    """Tokens, grouped into runs that are each segmented as one text."""
+def align(
+    pieces: Sequence[Piece],
+    text: str,
+    starts: Sequence[int],
+    ends: Sequence[int],
+    blank_ids: Container[int],
+) -> tuple[list[list[Piece]], set[int]]:
+    """Each token's pieces, and the tokens that share a piece with another.
 
-    texts: Sequence[str]  # (n_tokens,)
-    spaced: Bools  # (n_tokens,): whether the run's text has a space after the token
-    sizes: Ints  # (n_runs,): tokens in each run
-    starts: Ints  # (n_runs,): each run's `Start`, in ascending order
+    A piece goes to the first token whose non-space characters it covers. One that
+    covers none goes to the token it starts in, else to the next, else to the last.
+    Spans count from the token's start, and leave out the whitespace around a word.
 
-
-class Alignment(NamedTuple):
-    ids: Ints  # (n_pieces,)
-    spans: Ints  # (n_pieces, 2): characters, counted from the owner's start
-    lengths: Ints  # (n_tokens,): pieces that each token owns
-    crossed: Bools  # (n_tokens,): whether a piece covers it and another token
-    widths: Ints  # (n_tokens,): characters in each token
-    ink_edges: Bools  # (n_tokens, 2): whether it starts, and ends, with a non-space
-
-
-def align(vocabulary: Vocabulary, runs: Runs, *, recut: bool = False) -> Alignment:
-    """A piece goes to the first token whose non-space characters it covers.
-
-    A piece that covers none goes to the token it starts in, else to the next,
-    else to the run's last. Spans leave out the whitespace around a word.
-
-    recut: Let the vocabulary split anew the pieces that cross a token boundary.
+    starts, ends: Where the tokens are in `text`.
+    blank_ids: Pieces that stand for whitespace alone.
     """
-    n_tokens = len(runs.texts)
-    widths = np.fromiter(map(len, runs.texts), np.intp, n_tokens)
-    token_starts = row_starts(widths + runs.spaced)
-    token_ends = token_starts + widths
-    parts = list(runs.texts)
-    for index in runs.spaced.nonzero()[0].tolist():
-        parts[index] += " "
-    text = "".join(parts)
-    last_tokens = runs.sizes.cumsum() - 1
-    run_starts = token_starts.take(last_tokens - runs.sizes + 1)
-    if len(runs.sizes) < n_tokens:
-        cuts = run_starts.tolist()
-        parts = list(map(text.__getitem__, map(slice, cuts, [*cuts[1:], None])))
-
-    ids, spans, counts = _segment(vocabulary, parts, runs.starts)
-    piece_runs = row_numbers(counts)
-    spans = spans + run_starts.take(piece_runs)[:, None]
-    if recut:
-        ids, spans, sources = vocabulary.recut(text, ids, spans, token_starts)
-        piece_runs = piece_runs.take(sources)
-    starts, ends = spans.T
-
-    codes = np.frombuffer(text.encode("utf-32-le"), dtype="<u4")
-    is_ink = _IS_INK.take(codes, mode="clip")
-    ink = np.append(is_ink.nonzero()[0], 0)
-    ink_before = np.append(0, is_ink.cumsum())
-    first_ink, stop_ink = ink_before.take(starts), ink_before.take(ends)
-    over_ink = stop_ink > first_ink
-    starts = np.where(over_ink, ink.take(first_ink), starts)
-    ends = np.where(over_ink, ink.take(stop_ink - 1) + 1, ends)
-    # A lone `▁` comes with the span of the character after it.
-    marks = over_ink & vocabulary.blank.take(ids)
-    ends = np.where(marks, starts, ends)
-
-    owners = token_ends.searchsorted(starts, side="right")
-    owners = np.maximum.accumulate(np.minimum(owners, last_tokens.take(piece_runs)))
-    spans = np.stack([starts, ends], axis=1) - token_starts.take(owners)[:, None]
-    owner_widths = widths.take(owners)
-    crossing = over_ink & (spans[:, 1] > owner_widths)
-    spans = np.maximum(spans, 0)
-    spans[~crossing] = np.minimum(spans, owner_widths[:, None])[~crossing]
-
-    last_covered = token_ends.searchsorted(ends[crossing])
-    depth = np.bincount(owners[crossing], minlength=n_tokens + 1)
-    depth -= np.bincount(last_covered + 1, minlength=n_tokens + 1)
-    return Alignment(
-        ids,
-        spans,
-        np.bincount(owners, minlength=n_tokens),
-        depth.cumsum()[:n_tokens] > 0,
-        widths,
-        is_ink.take(np.stack([token_starts, token_ends - 1], axis=1)),
-    )
+    rows: list[list[Piece]] = [[] for _ in starts]
+    crossed: set[int] = set()
+    owner, last, first, stop = 0, len(starts) - 1, starts[0], ends[0]
+    for id_, start, end in pieces:
+        covered = text[start:end]
+        ink = covered.strip()
+        if ink and ink is not covered:
+            start += covered.index(ink)
+            end = start + len(ink)
+        if ink and id_ in blank_ids:
+            end = start  # a lone `▁` comes with the span of the character after it
+        while stop <= start and owner < last:
+            owner += 1
+            first, stop = starts[owner], ends[owner]
+        if end > stop and ink:
+            reached = owner
+            while ends[reached] < end:
+                reached += 1
+            crossed.update(range(owner, reached + 1))
+        elif end > stop:
+            start, end = min(start, stop), stop
+        if start < first:
+            start, end = first, max(end, first)
+        rows[owner].append((id_, start - first, end - first))
+    return rows, crossed
 
 
-def _segment(vocabulary: Vocabulary, texts: list[str], starts: Ints) -> Segments:
-    cuts = starts.searchsorted(np.arange(len(Start) + 1)).tolist()
-    groups = [
-        vocabulary.segment(texts[cuts[start] : cuts[start + 1]], start)
-        for start in Start
-        if cuts[start] < cuts[start + 1]
-    ]
-    return Segments(*map(np.concatenate, zip(*groups, strict=True)))
+def align_alone(
+    pieces: Sequence[Piece], text: str, blank_ids: Container[int]
+) -> list[Piece]:
+    """As `align`, for a text that is one token."""
+    return align(pieces, text, (0,), (len(text),), blank_ids)[0][0]

@@ -1,12 +1,13 @@
 """A batch of docs as flat arrays, with a row for every token and marker."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 
 import numpy as np
 from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc, Span, Token
 
-from ..ragged import Bools, Ints
+from ..ragged import Bools
 from ..vocabularies import Start
 
 Tokens = Doc | Span | Sequence[Token]
@@ -14,9 +15,10 @@ Tokens = Doc | Span | Sequence[Token]
 # Stand-ins for the hashes of the marker rows.
 OPENING, CLOSING = 0x1F3D5B79A1C3E507, 0x2E4C6A8890B2D4F6
 _ATTRS = [ORTH, SPACY]
+_SPACED, _TEXT = int(Start.SPACED), int(Start.TEXT)
 # A row's SPACY is the next row's `Start`.
-_HEAD = np.array([[0, 0], [OPENING, Start.TEXT]], dtype=np.uint64)
-_TAIL = np.array([[CLOSING, 0]], dtype=np.uint64)
+_HEAD = np.array([[0, _TEXT], [OPENING, _TEXT]], dtype=np.uint64)
+_TAIL = np.array([[CLOSING, _TEXT]], dtype=np.uint64)
 _SEAM = np.concatenate([_TAIL, _HEAD[1:]])
 # Sets apart a doc's last token when a space follows, which is then its own.
 _ENDS_IN_SPACE = np.uint64(0x6A09E667F3BCC908)
@@ -46,16 +48,32 @@ class Batch:
         self.hashes = flat[1:, 0]
         self.starts = flat[:-1, 1]
 
-    def read(self, rows: Ints) -> tuple[list[str], Bools, Bools]:
-        """Some tokens' texts, whether a space follows, and whether the doc ends."""
-        bounds = np.array(self.bounds)
-        owners = bounds.searchsorted(rows, side="right") - 1
-        indices = rows - bounds.take(owners) - 1
-        docs = self.docs
-        places = zip(owners.tolist(), indices.tolist(), strict=True)
-        texts = [docs[owner][index].text for owner, index in places]
-        spaced = self.starts.take(rows + 1) == Start.SPACED
-        return texts, spaced, bounds.take(owners + 1) == rows + 2
+    def follows_token(self) -> Bools:
+        """Whether each row is a token's, and so is the row before."""
+        return (self.starts != _TEXT) & (self.hashes != CLOSING)
+
+    def token(self, row: int) -> tuple[str, bool]:
+        """A token's text, and whether it ends its doc with a space after it."""
+        bounds = self.bounds
+        doc = bisect_right(bounds, row) - 1
+        text = self.docs[doc][row - bounds[doc] - 1].orth_
+        return text, row + 2 == bounds[doc + 1] and self.starts.item(row + 1) == _SPACED
+
+    def run(self, first: int, stop: int) -> tuple[str, list[int], list[int]]:
+        """The text of some rows' tokens, and where each starts and ends in it."""
+        doc = bisect_right(self.bounds, first) - 1
+        tokens, offset = self.docs[doc], self.bounds[doc] + 1
+        parts, starts, ends, end, start_of = [], [], [], 0, self.starts.item
+        for row in range(first, stop):
+            if end and start_of(row) == _SPACED:
+                parts.append(" ")
+                end += 1
+            parts.append(word := tokens[row - offset].orth_)
+            starts.append(end)
+            ends.append(end := end + len(word))
+        if stop + 1 == self.bounds[doc + 1] and start_of(stop) == _SPACED:
+            parts.append(" ")
+        return "".join(parts), starts, ends
 
 
 def _to_array(tokens: Span | Sequence[Token]) -> np.ndarray:

@@ -3,6 +3,7 @@
 import os
 import threading
 import weakref
+from array import array
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any, NamedTuple, Self
@@ -34,6 +35,14 @@ class Encoded(NamedTuple):
     spans: Ints  # (n_pieces, 2), on request: characters from the token's start
     row_bounds: list[int]  # (n_docs + 1,): each doc's first row, then n_rows
     piece_bounds: list[int]  # (n_docs + 1,): likewise for pieces
+
+    def piece_tokens(self) -> Ints:
+        """For each piece, its token's index in the doc, or -1 for a marker."""
+        rows = np.array(self.row_bounds, dtype=np.int32)
+        tokens = np.arange(rows[-1], dtype=np.int32)
+        tokens -= (rows[:-1] + 1).repeat(rows[1:] - rows[:-1])
+        tokens[rows[1:] - 1] = -1
+        return tokens.repeat(self.lengths)
 
     def raggeds(self) -> list[Ragged]:
         ids: Any = self.ids
@@ -71,16 +80,9 @@ class Encoder:
         batch = Batch(docs)
         with self._lock:
             rows = self._cache.rows(batch)
-            table = self._cache.table
-            lengths = table.lengths.take(rows)
-            counts = lengths.astype(np.intp)
-            ends = np.add.accumulate(counts)
-            # The table stores where rows stop, which saves `ranges` a step.
-            places = (table.stops.take(rows) - ends).repeat(counts)
-            places += np.arange(len(places))
-            ids = table.ids.take(places)
-            found_spans = table.spans.take(places, axis=0) if spans else _NO_SPANS
-            table.trim()
+            ids, lengths, ends, found = self._cache.table.gather(rows, spans)
+            self._cache.table.trim()
+        found_spans = _NO_SPANS if found is None else found
         piece_bounds = [0, *[ends.item(row - 1) for row in batch.bounds[1:]]]
         return Encoded(ids, lengths, found_spans, batch.bounds, piece_bounds)
 
@@ -88,17 +90,17 @@ class Encoder:
         """The checkpoint's own ids, with each whole text as one row."""
         opening, closing = self.vocabulary.opening, self.vocabulary.closing
         text_ids, counts = self.vocabulary.encode(texts)
-        lengths = np.empty((len(texts), 3), dtype=np.int32)
-        lengths[:] = len(opening), 0, len(closing)
-        lengths[:, 1] = counts
-        parts = np.tile(np.arange(3), len(texts)).repeat(lengths.ravel())
-        ids = np.empty(len(parts), dtype=np.int32)
-        ids[parts == 0] = opening * len(texts)
-        ids[parts == 1] = text_ids
-        ids[parts == 2] = closing * len(texts)
-        piece_bounds = [0, *lengths.sum(axis=1).cumsum().tolist()]
-        row_bounds = list(range(0, lengths.size + 1, 3))
-        return Encoded(ids, lengths.ravel(), _NO_SPANS, row_bounds, piece_bounds)
+        before, after = array("i", opening), array("i", closing)
+        flat = array("i", text_ids.astype(np.int32, copy=False).tobytes())
+        ids, lengths, piece_bounds, start = array("i"), array("i"), [0], 0
+        for count in counts.tolist():
+            ids += before + flat[start : start + count] + after
+            lengths.extend((len(opening), count, len(closing)))
+            piece_bounds.append(len(ids))
+            start += count
+        all_ids, all_lengths = (np.frombuffer(a, np.int32) for a in (ids, lengths))
+        row_bounds = list(range(0, len(lengths) + 1, 3))
+        return Encoded(all_ids, all_lengths, _NO_SPANS, row_bounds, piece_bounds)
 
     def __reduce__(self) -> tuple[Any, ...]:
         # Without the cache, which holds users' words.

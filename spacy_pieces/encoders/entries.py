@@ -1,67 +1,84 @@
 """Makes table entries: pieces, and flags for how a token depends on its neighbours."""
 
-from collections.abc import Sequence
+from functools import lru_cache
 
-import numpy as np
-
-from ..ragged import Bools, Ints
-from ..vocabularies import Start, Vocabulary
-from ..vocabularies.base import GAP
-from .alignment import Runs, align
-from .table import Entries
+from ..vocabularies import Piece, Start, Vocabulary
+from ..vocabularies.base import GAP, PLAIN
+from .alignment import align
 
 # A token with any flag above WORD_END needs a second look.
-WORD_END = 1  # a word may go on after it
-WORD_START = 2  # it is glued, and may go on with a word
-TIED_LEFT = 4  # it must be segmented together with the token before
-TIED_RIGHT = 8  # or with the token after
-SEPARATOR = 16  # it is whitespace that only parts its neighbours, as a space does
-CROSSED = 32  # in a run: a piece covers it and another token
+PLAIN_END = 1  # it ends in an ASCII letter or digit
+MARK = 2  # it is one of the vocabulary's `trailing_marks`
+WORD_END = 4  # a word may go on after it
+WORD_START = 8  # it is glued, and may go on with a word
+TIED_LEFT = 16  # it must be segmented together with the token before
+TIED_RIGHT = 32  # or with the token after
+SEPARATOR = 64  # it is whitespace that only parts its neighbours, as a space does
+CROSSED = 128  # in a run: a piece covers it and another token
+
+_GLUED = int(Start.GLUED)
 
 
 class EntryMaker:
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._vocabulary = vocabulary
-        # After these pieces, what follows is not read as it is after a word.
-        self._loose = vocabulary.blank.copy()
-        self._loose[list(vocabulary.added_ids)] = True
+        self._segment = vocabulary.segment
+        self._blank = vocabulary.blank_ids
+        self._loose = vocabulary.loose_ids
+        self._binding = vocabulary.binding_characters
+        self._marks = vocabulary.trailing_marks
+        sides = lru_cache(maxsize=2**15)(vocabulary.word_sides)
+        self._sides = sides if vocabulary.marks_continuation else None
+        self._drops_gaps = vocabulary.drops_gaps
 
-    def for_runs(self, runs: Runs, *, recut: bool) -> Entries:
-        ids, spans, lengths, crossed, _, _ = align(self._vocabulary, runs, recut=recut)
-        return Entries(ids, spans, lengths, crossed * np.uint8(CROSSED))
+    def for_run(
+        self, text: str, starts: list[int], ends: list[int], start: int, recut: bool
+    ) -> tuple[list[list[Piece]], set[int]]:
+        """Segment tokens as one text, and align them.
 
-    def for_tokens(self, texts: Sequence[str], spaced: Bools, starts: Ints) -> Entries:
-        """Segment tokens one by one. `starts` is in ascending order."""
-        runs = Runs(texts, spaced, np.ones(len(texts), dtype=np.intp), starts)
-        ids, spans, lengths, _, widths, ink_edges = align(self._vocabulary, runs)
-        # One past each token's last piece; 0 picks the padding.
-        stops = lengths.cumsum() * (lengths > 0)
-        reach = np.append(0, spans[:, 1]).take(stops)
-        loose = np.append(False, self._loose.take(ids)).take(stops)
+        recut: Let the vocabulary split anew the pieces that cross a token's edge.
+        """
+        pieces = self._segment(text, start)
+        if recut:
+            pieces = self._vocabulary.recut(text, pieces, starts)
+        return align(pieces, text, starts, ends, self._blank)
+
+    def for_token(
+        self, text: str, start: int, spaced: bool = False
+    ) -> tuple[list[Piece], int]:
+        """A token's pieces and flags. spaced: Whether the next space is its own."""
+        whole = text + " " if spaced else text
+        pieces, width = self._segment(whole, start), len(text)
+        glued = start == _GLUED
+        flags = TIED_LEFT if glued and text[0] in self._binding else 0
+        if text[-1] in PLAIN:
+            flags |= PLAIN_END
+        # Most tokens are words whose pieces cover them, with nothing to align.
+        is_word = whole.isalnum()
+        reach = 0
+        for id_, _, reach in pieces:
+            if reach and id_ in self._loose:
+                is_word = False
+        if not is_word or reach < width:
+            (pieces,), _ = align(pieces, whole, (0,), (width,), self._blank)
+            if not pieces and self._drops_gaps and not text.strip(GAP):
+                return pieces, SEPARATOR
+            reach = pieces[-1][2] if pieces else 0
+            flags |= self._ties(text, pieces, reach, spaced)
+            flags |= MARK * (text in self._marks)
+        if sides := self._sides:
+            # A deleted token is most often a soft hyphen, inside a word.
+            if (sides(text[reach - 1])[1] if reach else glued) and text[-1].strip():
+                flags |= WORD_END
+            if glued and sides(text[0])[0] and text[0].strip():
+                flags |= WORD_START
+        return pieces, flags
+
+    def _ties(self, text: str, pieces: list[Piece], reach: int, spaced: bool) -> int:
+        """reach: Where the last piece ends."""
+        loose = bool(pieces) and pieces[-1][0] in self._loose
         # The normaliser may delete a token, or its end, or turn it into a space.
-        deleted = (reach == 0) & ~(loose & spaced & (lengths > 1))
-        tied_left = ~ink_edges[:, 0] | deleted
-        if binding := self._vocabulary.binding_characters:
-            tied_left |= (starts == Start.GLUED) & [t[0] in binding for t in texts]
-        tied_right = (~ink_edges[:, 1] | (reach < widths) | loose) & ~spaced
-        flags = tied_left * np.uint8(TIED_LEFT) | tied_right * np.uint8(TIED_RIGHT)
-        if self._vocabulary.marks_continuation:
-            flags |= self._word_flags(texts, reach, ink_edges, starts == Start.GLUED)
-        if self._vocabulary.drops_gaps:
-            for index in (lengths == 0).nonzero()[0].tolist():
-                if not texts[index].strip(GAP):
-                    flags[index] = SEPARATOR
-        return Entries(ids, spans, lengths, flags)
-
-    def _word_flags(
-        self, texts: Sequence[str], reach: Ints, ink_edges: Bools, glued: Bools
-    ) -> np.ndarray:
-        sides = self._vocabulary.word_sides
-        # A deleted token is most often a soft hyphen, inside a word.
-        last = zip(texts, reach.tolist(), glued.tolist(), strict=True)
-        ends = [sides(text[end - 1])[1] if end else inner for text, end, inner in last]
-        flags = (np.array(ends) & ink_edges[:, 1]) * np.uint8(WORD_END)
-        candidates = (glued & ink_edges[:, 0]).nonzero()[0]
-        going_on = [sides(texts[index][0])[0] for index in candidates.tolist()]
-        flags[candidates[np.array(going_on, dtype=bool)]] |= WORD_START
-        return flags
+        deleted = not reach and not (loose and spaced and len(pieces) > 1)
+        left = deleted or text[0].isspace()
+        right = (loose or reach < len(text) or text[-1].isspace()) and not spaced
+        return TIED_LEFT * left | TIED_RIGHT * right

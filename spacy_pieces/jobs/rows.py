@@ -12,7 +12,6 @@ from ..ragged import Ints
 
 IDS_COLUMN = "input_ids"
 ALIGNMENT_COLUMNS = ("token_index", "token_starts", "token_ends")
-NO_TOKEN = -1
 _PLACE = [IDX, LENGTH]
 _NO_PLACES = np.zeros((0, 2), dtype=np.uint64)
 
@@ -36,13 +35,11 @@ def aligned_columns(
 ) -> Columns:
     """Also each piece's token, and each token's characters in the text."""
     rows = np.array(encoded.row_bounds)
-    tokens = np.arange(rows[-1]) - (rows[:-1] + 1).repeat(np.diff(rows))
-    tokens[rows[1:] - 1] = NO_TOKEN
     places = [doc.to_array(_PLACE) for doc in docs]
     starts, widths = np.concatenate([_NO_PLACES, *places]).T
     token_bounds = rows - 2 * np.arange(len(rows))
     alignment = (
-        Lists(tokens.repeat(encoded.lengths), np.array(encoded.piece_bounds)),
+        Lists(encoded.piece_tokens(), np.array(encoded.piece_bounds)),
         Lists(starts, token_bounds),
         Lists(starts + widths, token_bounds),
     )

@@ -9,10 +9,10 @@ from spacy.attrs import IDX
 from spacy.tokens import Doc
 
 from ..encoders import Encoded, Encoder
-from ..encoders.alignment import Runs, align
+from ..encoders.alignment import align_alone
 from ..encoders.batch import Tokens
 from ..ragged import Ints, ranges, row_starts
-from ..vocabularies import Start, Vocabulary
+from ..vocabularies import Vocabulary
 from .dictionaries import character_readings
 from .sources import reader
 from .symbols import Readings
@@ -66,9 +66,13 @@ def _string_spans(
 ) -> Ints:
     """Aligns each text as if it were one token."""
     spans = np.zeros((len(encoded.ids), 2), dtype=np.intp)
-    if filled := list(filter(None, texts)):
-        ones = np.ones(len(filled), dtype=np.intp)
-        runs = Runs(filled, ones == 0, ones, ones * Start.TEXT)
-        places = ranges(row_starts(encoded.lengths)[1::3], encoded.lengths[1::3])
-        spans[places] = align(vocabulary, runs).spans
+    places = ranges(row_starts(encoded.lengths)[1::3], encoded.lengths[1::3])
+    if len(places):
+        spans[places] = [
+            piece[1:]
+            for text in texts
+            for piece in align_alone(
+                vocabulary.segment(text), text, vocabulary.blank_ids
+            )
+        ]
     return spans

@@ -1,5 +1,5 @@
 """Vocabularies: what turns text into piece ids and back. They know nothing of spaCy."""
 
-from .base import Segments, Start, Vocabulary
+from .base import Piece, Start, Vocabulary
 
-__all__ = ["Segments", "Start", "Vocabulary"]
+__all__ = ["Piece", "Start", "Vocabulary"]

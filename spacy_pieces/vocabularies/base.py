@@ -1,14 +1,16 @@
 """The protocol that every kind of vocabulary follows."""
 
+import string
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from enum import IntEnum
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, NoReturn, Self
 
 import numpy as np
 
-from ..ragged import Bools, Ints, row_numbers
+from ..ragged import Ints
 from . import storage
 
 # Stands in for the text before a token, so that a segmenter treats the token as
@@ -16,6 +18,7 @@ from . import storage
 # alone, and no text has them in this order.
 ANCHOR = "\U000100fa\U0001005d"
 GAP = " \t\r\n"
+PLAIN = frozenset(string.ascii_letters + string.digits)
 
 
 class Start(IntEnum):
@@ -27,21 +30,29 @@ class Start(IntEnum):
     CONTINUED = 3  # part of the same word
 
 
-class Segments(NamedTuple):
-    """The pieces of several texts, end to end, without markers."""
+#: A piece's id, and the characters at which it starts and ends in its text.
+Piece = tuple[int, int, int]
 
-    ids: Ints  # (n_pieces,)
-    spans: Ints  # (n_pieces, 2): start and end characters in the piece's own text
-    counts: Ints  # (n_texts,)
 
-    def after(self, prefix: str) -> "Segments":
-        """Count characters from the end of a prefix, and drop its anchor's pieces."""
-        ids, spans, counts = self
-        if prefix.startswith(ANCHOR):
-            kept = (spans[:, 0] >= len(ANCHOR)) | (spans[:, 1] > len(ANCHOR))
-            counts = np.bincount(row_numbers(counts)[kept], minlength=len(counts))
-            ids, spans = ids[kept], spans[kept]
-        return Segments(ids, np.maximum(spans - len(prefix), 0), counts)
+def after_prefix(pieces: list[Piece], prefix: str) -> list[Piece]:
+    """Count characters from the end of a prefix, and drop its anchor's pieces."""
+    if not prefix:
+        return pieces
+    width, anchor = len(prefix), len(ANCHOR) if prefix.startswith(ANCHOR) else 0
+    return [
+        (id_, start - width if start > width else 0, end - width if end > width else 0)
+        for id_, start, end in pieces
+        if start >= anchor or end > anchor
+    ]
+
+
+def end_to_end(rows: Iterable[Sequence[int]]) -> tuple[Ints, Ints]:
+    """Rows of ids as one array, and each row's length."""
+    ids, lengths = array("i"), []
+    for row in rows:
+        ids.extend(row)
+        lengths.append(len(row))
+    return np.frombuffer(ids, dtype=np.int32), np.array(lengths, dtype=np.intp)
 
 
 class Origins(NamedTuple):
@@ -76,8 +87,8 @@ class Vocabulary(ABC):
     origins: Origins | None = None
 
     @abstractmethod
-    def segment(self, texts: Sequence[str], start: Start = Start.TEXT) -> Segments:
-        """Split each text on its own, as if it came after `start`."""
+    def segment(self, text: str, start: int = Start.TEXT) -> list[Piece]:
+        """The pieces of a text, without markers, as if it came after a `Start`."""
 
     @abstractmethod
     def join(self, ids: list[int]) -> str:
@@ -113,6 +124,13 @@ class Vocabulary(ABC):
         return frozenset()
 
     @property
+    def trailing_marks(self) -> frozenset[str]:
+        """Marks that, after a `PLAIN` character and before a space, can be cut
+        off with no piece changed. Only ever a short cut.
+        """
+        return frozenset()
+
+    @property
     def marks_continuation(self) -> bool:
         """Whether `Start.CONTINUED` gives other pieces than `Start.GLUED`."""
         return False
@@ -121,24 +139,24 @@ class Vocabulary(ABC):
         """Whether a word may go on into `character`, and on from it."""
         return False, False
 
-    def recut(
-        self, text: str, ids: Ints, spans: Ints, cuts: Ints
-    ) -> tuple[Ints, Ints, Ints]:
-        """Split anew the pieces of `text` that cross one of `cuts`, if this kind can.
-
-        Returns ids, spans, and the old piece that each came from.
-        """
-        return ids, spans, np.arange(len(ids))
+    def recut(self, text: str, pieces: list[Piece], cuts: list[int]) -> list[Piece]:
+        """Split anew the pieces that cross one of `cuts`, if this kind can."""
+        return pieces
 
     def common_words(self) -> Iterable[str]:
         """Words that are likely to come after a space, the likeliest first."""
         return ()
 
     @cached_property
-    def blank(self) -> Bools:
-        """For every id, whether its piece stands for whitespace alone."""
+    def blank_ids(self) -> frozenset[int]:
+        """Pieces that stand for whitespace alone."""
         spaces = "ĠĊĉčċČ " if self.kind == "byte_bpe" else "▁ \t\r\n"
-        return np.array([not piece.strip(spaces) for piece in self.pieces])
+        return frozenset(i for i, p in enumerate(self.pieces) if not p.strip(spaces))
+
+    @cached_property
+    def loose_ids(self) -> frozenset[int]:
+        """Pieces after which text is not read as it is after a word."""
+        return self.blank_ids.union(self.added_ids)
 
     @cached_property
     def piece_array(self) -> np.ndarray:
@@ -160,21 +178,25 @@ class Vocabulary(ABC):
 
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         """The texts' ids end to end, without markers, and each text's count."""
-        ids, _, counts = self.segment(texts)
-        return ids, counts
+        return end_to_end([id_ for id_, _, _ in self.segment(text)] for text in texts)
 
     def decode(self, ids: Iterable[int], *, skip_control: bool = True) -> str:
         """Turn ids back into text, as the checkpoint's decoder does."""
         listed = ids.ravel().tolist() if hasattr(ids, "ravel") else list(ids)
-        if listed and not 0 <= min(listed) <= max(listed) < len(self):
-            stray = next(id_ for id_ in listed if not 0 <= id_ < len(self))
-            raise ValueError(
-                f"Id {stray} is not in this vocabulary, whose ids run from 0 to "
-                f"{len(self) - 1}. Decode with the vocabulary that encoded the text."
-            )
-        if skip_control:
-            listed = [id_ for id_ in listed if id_ not in self.control_ids]
-        return self.join(listed)
+        size, skipped = len(self.pieces), self.control_ids if skip_control else ()
+        return self.join(
+            [
+                id_ if 0 <= id_ < size else self._refuse_id(id_)
+                for id_ in listed
+                if id_ not in skipped
+            ]
+        )
+
+    def _refuse_id(self, id_: int) -> NoReturn:
+        raise ValueError(
+            f"Id {id_} is not in this vocabulary, whose ids run from 0 to "
+            f"{len(self) - 1}. Decode with the vocabulary that encoded the text."
+        )
 
     def allowing(self, special: Iterable[str]) -> Self:
         """This vocabulary, with text allowed to spell the given control pieces."""

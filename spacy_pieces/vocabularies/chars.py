@@ -4,9 +4,9 @@ import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
+from .base import Piece
 from .listed import ListedVocabulary
 from .normalizing import Form, clusters
-from .textwise import Piece
 
 
 class CharVocabulary(ListedVocabulary):

@@ -6,19 +6,16 @@ offsets follow from the lengths of its pieces.
 """
 
 import re
-from collections.abc import Callable, Sequence
-from itertools import chain, compress
-from operator import attrgetter
+from collections.abc import Callable
 from typing import Any
 
-import numpy as np
-
-from ..ragged import Ints, ranges, row_starts
-from .base import ANCHOR, Segments
-from .spec import Spec, model_pieces, steps, unknown_id
+from .base import ANCHOR, Piece
+from .spec import Spec, steps, unknown_id
 from .splitting import Splitting
 
-_ID = attrgetter("id")
+Segment = Callable[[str], list[Piece]]
+Encode = Callable[[str], list[int]]
+
 # For each pre-tokenizer, the words that it is known to leave whole.
 _LEFT_WHOLE: dict[frozenset[str], Callable[[str], object]] = {
     frozenset({"BertPreTokenizer"}): str.isalnum,
@@ -45,72 +42,66 @@ class DirectSegmenter:
             self._is_whole and any(map(self._is_whole, contents))
         ):
             self._is_whole = None
-        self._marks: dict[str, str | None] = {}
         self._ascii_change = _ascii_change(spec, splitting)
-
-        named = model_pieces(spec)
-        self._widths = np.zeros(max(named) + 1, dtype=np.intp)
-        self._widths[list(named)] = list(map(len, named.values()))
-        if (unknown := unknown_id(spec)) is not None:
-            self._widths[unknown] = 2**40  # fits no word
+        self._unknown = unknown_id(spec)
         self._infix = len(spec["model"].get("continuing_subword_prefix") or "")
 
-    def segment(
-        self, texts: Sequence[str], prefix: str, rest: Callable[[list[str]], Segments]
-    ) -> Segments:
-        """Split texts after `prefix`, leaving to `rest` those that are not plain."""
-        mark = self._mark(prefix)
-        if mark is None or not texts:
-            return rest(list(texts))
-        words = self._plain_words(texts, prefix)
-        plain = np.fromiter(map(bool, words), dtype=bool, count=len(words))
-        # Not in threads, which gain little here and can hang a forked process.
-        tokenize = self._model.tokenize
-        found = [tokenize(mark + word) if word else () for word in words]
-        counts = np.fromiter(map(len, found), dtype=np.intp, count=len(found))
-        ids = np.fromiter(map(_ID, chain.from_iterable(found)), dtype=np.int32)
+    def segmenter(self, fallback: Segment, prefix: str) -> Segment:
+        """Splits plain words as if after `prefix`. `fallback` gets other texts."""
+        as_word, tokenize = self._word_reader(prefix), self._model.tokenize
+        unknown, infix = self._unknown, self._infix
 
-        firsts = row_starts(counts)
-        widths = self._widths.take(ids) - self._infix
-        widths[firsts[counts > 0]] += self._infix - len(mark)
-        before = np.append(0, widths.cumsum())
-        lengths = np.fromiter(map(len, words), dtype=np.intp, count=len(words))
-        plain &= before.take(firsts + counts) - before.take(firsts) == lengths
-        spans = np.stack([before[:-1], before[1:]], axis=1)
-        spans -= before.take(firsts).repeat(counts)[:, None]
-        if plain.all():
-            return Segments(ids, spans, counts)
-        others = rest(list(compress(texts, ~plain)))
-        return _replace(Segments(ids, spans, counts), (~plain).nonzero()[0], others)
+        def segment(text: str) -> list[Piece]:
+            if not (word := as_word(text)):
+                return fallback(text)
+            pieces, start, end = [], 0, infix + len(text) - len(word)
+            for token in tokenize(word):
+                id_ = token.id
+                if id_ == unknown:
+                    return fallback(text)
+                end += len(token.value) - infix
+                pieces.append((id_, start, end))
+                start = end
+            return pieces if end == len(text) else fallback(text)
+
+        return segment
+
+    def encoder(self, fallback: Encode, prefix: str) -> Encode:
+        """As `segmenter`, for ids alone."""
+        as_word, tokenize = self._word_reader(prefix), self._model.tokenize
+
+        def encode(text: str) -> list[int]:
+            word = as_word(text)
+            return [token.id for token in tokenize(word)] if word else fallback(text)
+
+        return encode
+
+    def _word_reader(self, prefix: str) -> Callable[[str], str]:
+        """Gives what the model sees of a plain word, and "" for any other text."""
+        is_whole, mark = self._is_whole, self._mark(prefix)
+        if is_whole is None or mark is None:
+            return lambda text: ""
+        change, normalize = self._ascii_change, self._splitting.normalize
+
+        def as_word(text: str) -> str:
+            if not is_whole(text):
+                return ""
+            if change and text.isascii() and text.isprintable():
+                return mark + change(text)
+            return (
+                mark + text if normalize(prefix + text)[len(prefix) :] == text else ""
+            )
+
+        return as_word
 
     def _mark(self, prefix: str) -> str | None:
         """What the model sees in front of a word that comes after `prefix`."""
-        if prefix not in self._marks:
-            seen = "".join(self._splitting.words(prefix + "ab"))
-            if prefix.startswith(ANCHOR):
-                seen = seen.removeprefix(self._splitting.anchor)
-            usable = self._is_whole and seen in ("ab", "▁ab", "Ġab")
-            # WordPiece needs the anchor itself, to go on with `##`.
-            usable = usable and not (self._infix and prefix == ANCHOR)
-            self._marks[prefix] = seen[:-2] if usable else None
-        return self._marks[prefix]
-
-    def _plain_words(self, texts: Sequence[str], prefix: str) -> list[str]:
-        """Each text as the normaliser leaves it, or "" if that moves offsets."""
-        is_whole: Any = self._is_whole
-        words = [text if is_whole(text) else "" for text in texts]
-        normalizer = self._splitting.frame.normalizer
-        if not normalizer:
-            return words
-        normalize, skipped = normalizer.normalize_str, len(prefix)
-        if change := self._ascii_change:
-            return [
-                change(word)
-                if word.isascii() and word.isprintable()
-                else word * (normalize(prefix + word)[skipped:] == word)
-                for word in words
-            ]
-        return [word * (normalize(prefix + word)[skipped:] == word) for word in words]
+        if self._infix and prefix == ANCHOR:
+            return None  # WordPiece needs the anchor itself, to go on with `##`
+        seen = "".join(self._splitting.words(prefix + "ab"))
+        if prefix.startswith(ANCHOR):
+            seen = seen.removeprefix(self._splitting.anchor)
+        return seen[:-2] if seen in ("ab", "▁ab", "Ġab") else None
 
 
 def _ascii_change(spec: Spec, splitting: Splitting) -> Callable[[str], str] | None:
@@ -122,14 +113,3 @@ def _ascii_change(spec: Spec, splitting: Splitting) -> Callable[[str], str] | No
     changes: tuple[Callable[[str], str], ...] = (str, str.lower)
     normal = splitting.normalize(printable)
     return next((change for change in changes if change(printable) == normal), None)
-
-
-def _replace(segments: Segments, rows: Ints, others: Segments) -> Segments:
-    """`segments`, with the pieces of some texts taken from `others`."""
-    counts, firsts = segments.counts.copy(), row_starts(segments.counts)
-    counts[rows] = others.counts
-    firsts[rows] = row_starts(others.counts) + len(segments.ids)
-    order = ranges(firsts, counts)
-    ids = np.concatenate([segments.ids, others.ids]).take(order)
-    spans = np.concatenate([segments.spans, others.spans]).take(order, axis=0)
-    return Segments(ids, spans, counts)

@@ -1,15 +1,15 @@
 """A vocabulary after an edit: it knows its origins, and may join pieces into words."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
 from itertools import groupby
 from typing import Any, Self
 
 import numpy as np
 
-from ..ragged import Ints, row_numbers
-from .base import Origins, Segments, Start, Vocabulary
+from ..ragged import Ints
+from .base import Origins, Piece, Start, Vocabulary
 from .whole_words import Speller, is_spaced, speller, word_piece_lists
 
 # A node maps an id to the next node, and the text of a word that ends here to its id.
@@ -93,28 +93,23 @@ class EditedVocabulary(Vocabulary):
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         return super().encode(texts) if self.words else self._inner.encode(texts)
 
-    def segment(self, texts: Sequence[str], start: Start = Start.TEXT) -> Segments:
-        segments = self._inner.segment(texts, start)
-        if not self.words:
-            return segments
-        ids, spans = segments.ids.copy(), segments.spans.copy()
-        kept = np.ones(len(ids), dtype=bool)
-        for first, stop, id_ in self._matches(texts, segments):
-            ids[first], spans[first, 1] = id_, spans[stop - 1, 1]
-            kept[first + 1 : stop] = False
-        counts = np.bincount(row_numbers(segments.counts)[kept], minlength=len(texts))
-        return Segments(ids[kept], spans[kept], counts)
+    def segment(self, text: str, start: int = Start.TEXT) -> list[Piece]:
+        pieces, trie = self._inner.segment(text, start), self._trie
+        joined, done = [], 0
+        for first in [index for index, p in enumerate(pieces) if p[0] in trie]:
+            if first >= done and (match := self._longest_word(text, pieces, first)):
+                stop, id_ = match
+                joined += pieces[done:first]
+                joined.append((id_, pieces[first][1], pieces[stop - 1][2]))
+                done = stop
+        return joined + pieces[done:] if done else pieces
 
-    def recut(
-        self, text: str, ids: Ints, spans: Ints, cuts: Ints
-    ) -> tuple[Ints, Ints, Ints]:
+    def recut(self, text: str, pieces: list[Piece], cuts: list[int]) -> list[Piece]:
         # An added word goes in as its first piece, and stays if it is not cut.
-        words = (ids >= len(self._inner)).nonzero()[0]
-        stand_ins = ids.copy()
-        stand_ins[words] = [self._old_pieces[id_][0] for id_ in ids[words].tolist()]
-        new_ids, new_spans, sources = self._inner.recut(text, stand_ins, spans, cuts)
-        same = (new_ids == stand_ins[sources]) & (new_spans == spans[sources]).all(1)
-        return np.where(same, ids[sources], new_ids), new_spans, sources
+        old = self._old_pieces
+        stand_ins = [(old[p[0]][0], *p[1:]) if p[0] in old else p for p in pieces]
+        uncut = dict(zip(stand_ins, pieces, strict=True))
+        return [uncut.get(p, p) for p in self._inner.recut(text, stand_ins, cuts)]
 
     def join(self, ids: list[int]) -> str:
         if not self.words:
@@ -160,51 +155,32 @@ class EditedVocabulary(Vocabulary):
         return root
 
     @cached_property
-    def _opens_word(self) -> np.ndarray:
-        opens = np.zeros(len(self._inner), dtype=bool)
-        opens[[key for key in self._trie if isinstance(key, int)]] = True
-        return opens
-
-    @cached_property
     def _spell(self) -> Speller:
         return lru_cache(maxsize=2**14)(speller(self._inner))
 
-    def _matches(
-        self, texts: Sequence[str], segments: Segments
-    ) -> Iterator[tuple[int, int, int]]:
-        """The first piece, stop and id of each word: leftmost, then longest."""
-        firsts = self._opens_word.take(segments.ids).nonzero()[0]
-        bounds = segments.counts.cumsum()
-        owners = bounds.searchsorted(firsts, side="right")
-        ids, spans, reached = segments.ids.tolist(), segments.spans, 0
-        limits = bounds.take(owners).tolist()
-        for first, owner, limit in zip(
-            firsts.tolist(), owners.tolist(), limits, strict=True
-        ):
-            if first < reached:
-                continue
-            for stop, node in reversed(self._endings(ids, first, limit)):
-                text, start, end = texts[owner], spans[first, 0], spans[stop - 1, 1]
-                word = text[start:end].lstrip()
-                if self.kind == "wordpiece":
-                    whole = stop == limit or not self.pieces[ids[stop]].startswith("##")
-                else:
-                    whole = _stands_alone(text, end - len(word), end)
-                if whole and (id_ := node.get(self._spell(word).text)) is not None:
-                    yield first, stop, id_
-                    reached = stop
-                    break
+    def _longest_word(
+        self, text: str, pieces: list[Piece], first: int
+    ) -> tuple[int, int] | None:
+        """The stop and id of the longest added word whose pieces start at `first`."""
+        for stop, node in reversed(self._endings(pieces, first)):
+            start, end = pieces[first][1], pieces[stop - 1][2]
+            word = text[start:end].lstrip()
+            if self.kind != "wordpiece":
+                whole = _stands_alone(text, end - len(word), end)
+            else:
+                whole = stop == len(pieces) or self.pieces[pieces[stop][0]][:2] != "##"
+            if whole and (id_ := node.get(self._spell(word).text)) is not None:
+                return stop, id_
+        return None
 
-    def _endings(
-        self, ids: list[int], first: int, limit: int
-    ) -> list[tuple[int, _Trie]]:
+    def _endings(self, pieces: list[Piece], first: int) -> list[tuple[int, _Trie]]:
         """Where the pieces from `first` on are those of a word."""
         endings = []
         node = self._trie
-        for position in range(first, limit):
-            if ids[position] not in node:
+        for position in range(first, len(pieces)):
+            if pieces[position][0] not in node:
                 break
-            node = node[ids[position]]
+            node = node[pieces[position][0]]
             if None in node:
                 endings.append((position + 1, node))
         return endings

@@ -8,14 +8,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..extras import require
 from ..ragged import Ints
+from .base import Piece, end_to_end
 from .locating import locate
 from .recutting import Recutter
 from .spelling import Speller, TwoStageSpeller
-from .textwise import Piece, TextwiseVocabulary
+from .textwise import TextwiseVocabulary
 
 ROLES = ("unk", "pad", "bos", "eos", "cls", "sep", "mask")
 _JAPANESE_MODULES = ("fugashi", "ipadic", "unidic_lite", "sudachipy")
@@ -138,21 +137,12 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         if self.added_ids or max(map(len, texts), default=0) > _WINDOW:
             return super().encode(texts)
-        spelled = list(map(self._spell, texts))
-        ids = [id_ for pieces in spelled for id_, _ in pieces]
-        return np.array(ids, np.int32), np.array(list(map(len, spelled)), np.intp)
+        return end_to_end([id_ for id_, _ in self._spell(text)] for text in texts)
 
-    def recut(
-        self, text: str, ids: Ints, spans: Ints, cuts: Ints
-    ) -> tuple[Ints, Ints, Ints]:
-        if self.kind == "wordpiece":
-            after_start = cuts.searchsorted(spans[:, 0], side="right")
-            crossing = (after_start < cuts.searchsorted(spans[:, 1])).nonzero()[0]
-            if self.added_ids:
-                crossing = crossing[~np.isin(ids[crossing], list(self.added_ids))]
-            if len(crossing):
-                return self._recutter.recut(text, ids, spans, cuts, crossing)
-        return ids, spans, np.arange(len(ids))
+    def recut(self, text: str, pieces: list[Piece], cuts: list[int]) -> list[Piece]:
+        if self.kind != "wordpiece":
+            return pieces
+        return self._recutter.recut(text, pieces, cuts, self.added_ids)
 
     def join(self, ids: list[int]) -> str:
         return str(self.tokenizer.decode(ids, clean_up_tokenization_spaces=False))

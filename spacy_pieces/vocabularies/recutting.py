@@ -1,16 +1,13 @@
 """Splits WordPiece words again, where one of their pieces crosses a token's edge."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import pairwise
 
-import numpy as np
-
-from ..ragged import Ints
-from .base import ANCHOR
+from .base import ANCHOR, Piece
 from .locating import locate
 from .memo import Memo
 from .spelling import Spelled
-from .textwise import Piece
 
 
 class Recutter:
@@ -40,34 +37,35 @@ class Recutter:
         self._continuing = Memo(lambda text: self._split_part(text, ANCHOR))
 
     def recut(
-        self, text: str, ids: Ints, spans: Ints, cuts: Ints, crossing: Ints
-    ) -> tuple[Ints, Ints, Ints]:
-        """As `Vocabulary.recut`, given the indices of the pieces to cut."""
-        kept = np.ones(len(ids), dtype=bool)
-        added = []
-        firsts = cuts.searchsorted(spans[:, 0], side="right").tolist()
-        stops = cuts.searchsorted(spans[:, 1]).tolist()
-        cut_list = cuts.tolist()
-        for first, stop in self._words(ids.tolist(), crossing.tolist()):
-            kept[first:stop] = False
-            inner = cut_list[firsts[first] : stops[stop - 1]]
-            edges = [spans.item(first, 0), *inner, spans.item(stop - 1, 1)]
-            added += [(*piece, first) for piece in self._split_word(text, edges)]
-        table = np.column_stack([ids, spans, np.arange(len(ids))])[kept]
-        table = np.concatenate([table, np.array(added, dtype=np.intp).reshape(-1, 4)])
-        table = table[table[:, 3].argsort(kind="stable")]
-        return table[:, 0].astype(np.int32), table[:, 1:3], table[:, 3]
+        self, text: str, pieces: list[Piece], cuts: list[int], whole: Collection[int]
+    ) -> list[Piece]:
+        """As `Vocabulary.recut`. Pieces with an id in `whole` may cross a cut."""
+        crossing = [
+            index
+            for index, (id_, start, end) in enumerate(pieces)
+            if bisect_right(cuts, start) < bisect_left(cuts, end) and id_ not in whole
+        ]
+        recut, done = [], 0
+        for first, stop in self._words(pieces, crossing):
+            start, end = pieces[first][1], pieces[stop - 1][2]
+            inner = cuts[bisect_right(cuts, start) : bisect_left(cuts, end)]
+            recut += pieces[done:first]
+            recut += self._split_word(text, [start, *inner, end])
+            done = stop
+        return recut + pieces[done:]
 
-    def _words(self, ids: list[int], members: list[int]) -> Iterator[tuple[int, int]]:
+    def _words(
+        self, pieces: list[Piece], members: list[int]
+    ) -> Iterator[tuple[int, int]]:
         """The range of pieces of each word that one of `members` is in."""
         stop = 0
         for first in members:
             if first < stop:
                 continue
             done, stop = stop, first + 1
-            while first > done and self._continues[ids[first]]:
+            while first > done and self._continues[pieces[first][0]]:
                 first -= 1
-            while stop < len(ids) and self._continues[ids[stop]]:
+            while stop < len(pieces) and self._continues[pieces[stop][0]]:
                 stop += 1
             yield first, stop
 

@@ -1,13 +1,10 @@
-"""Runs a `tokenizers` model on many short texts in one call."""
+"""Runs a whole `tokenizers` pipeline, with no markers."""
 
-from collections.abc import Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
 
-import numpy as np
 from tokenizers import AddedToken, Tokenizer
 
-from ..ragged import Ints
-from .base import Segments
+from .base import Piece
 from .spec import Spec
 
 # An Encoding costs over 100 bytes a piece, so big batches go in parts.
@@ -15,7 +12,7 @@ _TEXTS_PER_CALL = 2048
 
 
 class Segmenter:
-    """A tokenizer without markers, whose added tokens keep the spec's ids."""
+    """Its added tokens keep the spec's ids."""
 
     def __init__(
         self, model: object, normalizer: object, splitter: object, added: list[Spec]
@@ -30,34 +27,23 @@ class Segmenter:
                 for token in added
             ]
         )
-        model_size = tokenizer.get_vocab_size(with_added_tokens=False)
-        self._true_ids = np.arange(model_size + len(added), dtype=np.int32)
-        for token in added:
-            self._true_ids[tokenizer.token_to_id(token["content"])] = token["id"]
+        ids = {tokenizer.token_to_id(token["content"]): token["id"] for token in added}
+        self._moved = {given: true for given, true in ids.items() if given != true}
 
-    def segment(self, texts: Sequence[str], prefix: str = "") -> Segments:
-        """Split each text alone, after `prefix`. Spans count the prefix."""
-        ids: list[int] = []
-        spans: list[int] = []
-        counts = [np.zeros(0, dtype=np.intp)]
-        for first in range(0, len(texts), _TEXTS_PER_CALL):
-            part = [prefix + text for text in texts[first : first + _TEXTS_PER_CALL]]
-            encoding = self._tokenizer.encode(part, is_pretokenized=True)
-            ids += encoding.ids
-            spans += chain.from_iterable(encoding.offsets)
-            owners = np.array(encoding.word_ids, dtype=np.intp)
-            counts.append(np.bincount(owners, minlength=len(part)))
-        return Segments(
-            self._true_ids.take(np.array(ids, dtype=np.intp)),
-            np.array(spans, dtype=np.intp).reshape(-1, 2),
-            np.concatenate(counts),
-        )
+    def segment(self, text: str) -> list[Piece]:
+        encoding = self._tokenizer.encode(text)
+        pairs = zip(self._true_ids(encoding.ids), encoding.offsets, strict=True)
+        return [(id_, start, end) for id_, (start, end) in pairs]
 
-    def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
-        """Ids and counts alone, which is quicker and uses every core."""
-        rows: list[list[int]] = []
+    def encode_one(self, text: str) -> list[int]:
+        return self._true_ids(self._tokenizer.encode(text).ids)
+
+    def encode(self, texts: Sequence[str]) -> Iterator[list[int]]:
+        """Each text's ids alone, which is quicker and may use every core."""
+        encode = self._tokenizer.encode_batch_fast
         for first in range(0, len(texts), _TEXTS_PER_CALL):
-            part = list(texts[first : first + _TEXTS_PER_CALL])
-            rows += [row.ids for row in self._tokenizer.encode_batch_fast(part)]
-        ids = np.fromiter(chain.from_iterable(rows), dtype=np.intp)
-        return self._true_ids.take(ids), np.fromiter(map(len, rows), dtype=np.intp)
+            for encoding in encode(texts[first : first + _TEXTS_PER_CALL]):
+                yield self._true_ids(encoding.ids)
+
+    def _true_ids(self, ids: list[int]) -> list[int]:
+        return list(map(self._moved.get, ids, ids)) if self._moved else ids

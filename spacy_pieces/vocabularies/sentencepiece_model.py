@@ -1,11 +1,13 @@
 """A native SentencePiece model, with its own ids."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sentencepiece import SentencePieceProcessor
 
-from .textwise import Piece, TextwiseVocabulary
+from ..ragged import Ints
+from .base import Piece, end_to_end
+from .textwise import TextwiseVocabulary
 
 
 class SentencepieceVocabulary(TextwiseVocabulary):
@@ -47,6 +49,11 @@ class SentencepieceVocabulary(TextwiseVocabulary):
         found = self.processor.encode(text, out_type="offset_mapping")
         pairs = zip(found["ids"], found["offsets"], strict=True)
         return [(id_, start, end) for id_, (start, end) in pairs]
+
+    def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
+        if self.allowed:
+            return super().encode(texts)
+        return end_to_end(map(self.processor.encode, texts))
 
     def join(self, ids: list[int]) -> str:
         return str(self.processor.decode(ids))

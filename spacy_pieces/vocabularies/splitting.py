@@ -1,11 +1,20 @@
 """Where a spec's normaliser and pre-tokenizer let a text be cut."""
 
+import re
+from collections.abc import Callable, Sequence
 from itertools import product
+from operator import methodcaller
 
 from .base import ANCHOR, GAP
 from .spec import Spec, build_frame, model_pieces, steps
 
 _SAMPLES = ("ab", "12", ",", "中")
+_SPACE_AFTER_INK = re.compile(r" (?<=\S )")
+# BERT makes a word of each Chinese character, and of each of these marks.
+_ALONE = "中、。，「」（）"
+_HAN_OR_WORD = re.compile(f"[\u4e00-\u9fff{_ALONE}]|[^ \u4e00-\u9fff{_ALONE}]+")
+_MARKS = frozenset(',.:;!?)"')
+_JOINED_MARK = re.compile('[,.:;!?)"](?<=[A-Za-z0-9].)')
 
 
 class Splitting:
@@ -67,6 +76,23 @@ class Splitting:
             for (left, right), gap in product(pairs, ("", " "))
         )
 
+    def trailing_marks(self, pieces: Sequence[str]) -> frozenset[str]:
+        """Those that the pre-tokenizer cuts off, or that no piece could join."""
+        model = self._spec["model"]
+        by_parts = model["type"] == "Unigram" or model.get("ignore_merges") is False
+        joined = {*_JOINED_MARK.findall("\n".join(pieces))} if by_parts else _MARKS
+        return frozenset(
+            mark
+            for mark in _MARKS
+            if self.normalize(f"a{mark} 1{mark}").count(mark) == 2
+            and self._after_anchor(mark) == mark
+            and (self._cuts_off(mark) or (mark not in joined and mark in pieces))
+        )
+
+    def _cuts_off(self, mark: str) -> bool:
+        texts = "ab", "AB", "1", "1234"
+        return all(self.words(t + mark) == [*self.words(t), mark] for t in texts)
+
     def splits_at_spaces(self, added: list[Spec]) -> bool:
         matched = [token["content"] for token in added] + [
             next(iter(step["pattern"].values()))
@@ -94,3 +120,31 @@ class Splitting:
                 for piece in model_pieces(self._spec).values()
             )
         )
+
+    def word_cutter(
+        self, added: list[Spec], drops_gaps: bool
+    ) -> Callable[[str], list[str]] | None:
+        """Cuts any text into words that can be segmented alone, if that is sure."""
+        if not self.splits_at_spaces(added) or (added and not self.same_at_start(" ")):
+            return None
+        if not drops_gaps:
+            # A normaliser that makes or deletes characters may leave a run of spaces.
+            harmless = all(map(_keeps_spaces, steps(self._spec["normalizer"])))
+            return _SPACE_AFTER_INK.split if harmless else None
+        is_wordpiece = self._spec["model"]["type"] == "WordPiece"
+        if not is_wordpiece or added or not all(map(self._is_a_word, _ALONE)):
+            return methodcaller("split", " ")
+        return _cut_around_han
+
+    def _is_a_word(self, character: str) -> bool:
+        return self.words(f"a{character}a") == ["a", character, "a"]
+
+
+def _keeps_spaces(step: Spec) -> bool:
+    if step["type"] == "Replace":
+        return bool(step["pattern"] == {"String": " "} and step["content"] == "▁")
+    return step["type"] in ("NFC", "NFD", "Lowercase", "Prepend")
+
+
+def _cut_around_han(text: str) -> list[str]:
+    return text.split(" ") if text.isascii() else _HAN_OR_WORD.findall(text)

@@ -1,16 +1,11 @@
-"""The shared part of vocabularies that segment one text at a time."""
+"""The shared part of vocabularies that match their added pieces in Python."""
 
 import re
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
-import numpy as np
-
-from .base import ANCHOR, Segments, Start, Vocabulary
-
-#: A piece's id, start and end.
-Piece = tuple[int, int, int]
+from .base import ANCHOR, Piece, Start, Vocabulary, after_prefix
 
 
 class TextwiseVocabulary(Vocabulary):
@@ -20,30 +15,24 @@ class TextwiseVocabulary(Vocabulary):
     added: Mapping[str, int] = {}
 
     @abstractmethod
-    def split(self, text: str) -> Iterable[Piece]:
+    def split(self, text: str) -> list[Piece]:
         """The pieces of a text that has no added piece in it."""
 
-    def prefix(self, start: Start) -> str:
+    def prefix(self, start: int) -> str:
         """The text to put first so that `split` sees `start`."""
         if self.kind == "sentencepiece":
-            return {Start.TEXT: "", Start.SPACED: ANCHOR + " "}.get(start, ANCHOR)
+            return "" if start == Start.TEXT else ANCHOR + " " * (start == Start.SPACED)
         return " " if start == Start.SPACED else ""
 
     @property
     def added_ids(self) -> Collection[int]:
         return self._matched.values()
 
-    def segment(self, texts: Sequence[str], start: Start = Start.TEXT) -> Segments:
+    def segment(self, text: str, start: int = Start.TEXT) -> list[Piece]:
         prefix = self.prefix(start)
-        split = self._split_around_matches if self._matched else self.split
-        pieces: list[Piece] = []
-        bounds = [0]
-        for text in texts:
-            pieces += split(prefix + text)
-            bounds.append(len(pieces))
-        table = np.array(pieces, dtype=np.intp).reshape(-1, 3)
-        ids = table[:, 0].astype(np.int32)
-        return Segments(ids, table[:, 1:], np.diff(bounds)).after(prefix)
+        if self._matched:
+            return after_prefix([*self._split_around_matches(prefix + text)], prefix)
+        return after_prefix(self.split(prefix + text), prefix)
 
     @cached_property
     def _matched(self) -> dict[str, int]:

@@ -1,17 +1,19 @@
 """BPE, WordPiece, Unigram and word vocabularies, segmented by `tokenizers`."""
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import Any
 
 from tokenizers import models, pre_tokenizers
 
 from ..ragged import Ints
 from . import spec as specs
-from .base import ANCHOR, GAP, Segments, Start, Vocabulary
-from .direct import DirectSegmenter
+from .base import ANCHOR, GAP, Piece, Start, Vocabulary, after_prefix, end_to_end
+from .direct import DirectSegmenter, Segment
+from .joining import joiner
 from .segmenter import Segmenter
 from .splitting import Splitting
+from .word_cache import WordCache
 
 
 class TokenizersVocabulary(Vocabulary):
@@ -62,20 +64,16 @@ class TokenizersVocabulary(Vocabulary):
             "shadowed": self._shadowed,
         }
 
-    def segment(self, texts: Sequence[str], start: Start = Start.TEXT) -> Segments:
-        prefix = self._prefixes[start]
-        segmenter = self._anchored if prefix.startswith(ANCHOR) else self._plain
-        return self._direct.segment(
-            texts, prefix, lambda rest: segmenter.segment(rest, prefix).after(prefix)
-        )
+    def segment(self, text: str, start: int = Start.TEXT) -> list[Piece]:
+        return self._segmenters[start](text)
 
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
-        return self._plain.encode(texts)
+        if self._word_cache:
+            return self._word_cache.encode(list(texts))
+        return end_to_end(self._plain.encode(list(texts)))
 
     def join(self, ids: list[int]) -> str:
-        pieces = [self.pieces[id_] for id_ in ids]
-        decoder = self.splitting.frame.decoder
-        return str(decoder.decode(pieces)) if decoder else " ".join(pieces)
+        return self._join(ids)
 
     @cached_property
     def splits_at_spaces(self) -> bool:
@@ -106,12 +104,18 @@ class TokenizersVocabulary(Vocabulary):
             for character in step["pattern"].get("String", "")[1:]
         )
 
+    @cached_property
+    def trailing_marks(self) -> frozenset[str]:
+        if self._added or not (self.splits_at_tokens and self.splits_at_spaces):
+            return frozenset()
+        return self.splitting.trailing_marks(self.pieces)
+
     @property
     def marks_continuation(self) -> bool:
         return self.kind == "wordpiece"
 
     def word_sides(self, character: str) -> tuple[bool, bool]:
-        return self._word_sides(character)
+        return self.splitting.word_sides(character)
 
     def common_words(self) -> Iterator[str]:
         mark = self.splitting.words("a a")[-1][:-1][-1:]
@@ -124,8 +128,8 @@ class TokenizersVocabulary(Vocabulary):
                     yield word
 
     @cached_property
-    def _word_sides(self) -> Callable[[str], tuple[bool, bool]]:
-        return lru_cache(maxsize=2**15)(self.splitting.word_sides)
+    def _join(self) -> Callable[[list[int]], str]:
+        return joiner(self.splitting.frame.decoder, self.pieces)
 
     @cached_property
     def _prefixes(self) -> dict[Start, str]:
@@ -138,6 +142,44 @@ class TokenizersVocabulary(Vocabulary):
             Start.GLUED: glued,
             Start.CONTINUED: ANCHOR if self.marks_continuation else glued,
         }
+
+    @cached_property
+    def _segmenters(self) -> list[Segment]:
+        return [self._segmenter_after(self._prefixes[start]) for start in Start]
+
+    def _segmenter_after(self, prefix: str) -> Segment:
+        anchored = prefix.startswith(ANCHOR)
+
+        def through_every_stage(text: str) -> list[Piece]:
+            segmenter = self._anchored if anchored else self._plain
+            return after_prefix(segmenter.segment(prefix + text), prefix)
+
+        return self._direct.segmenter(through_every_stage, prefix)
+
+    @cached_property
+    def _word_cache(self) -> WordCache | None:
+        cut = self.splitting.word_cutter(self._added, self.drops_gaps)
+        if cut is None:
+            return None
+        first, later = map(self._encoder_after, (Start.TEXT, Start.SPACED))
+        if self.drops_gaps:  # a first word reads as any other
+            first = later
+        marks = {
+            mark: [id_ for id_, _, _ in self.segment(mark, Start.GLUED)]
+            for mark in self.trailing_marks
+        }
+        return WordCache(cut, first, later, marks, self._plain.encode)
+
+    def _encoder_after(self, start: Start) -> Callable[[str], list[int]]:
+        """As `segment`, for ids alone."""
+        prefix = self._prefixes[start]
+
+        def through_every_stage(text: str) -> list[int]:
+            if prefix.startswith(ANCHOR):
+                return [id_ for id_, _, _ in self.segment(text, start)]
+            return self._plain.encode_one(prefix + text)
+
+        return self._direct.encoder(through_every_stage, prefix)
 
     @cached_property
     def _hidden_ids(self) -> frozenset[int]:

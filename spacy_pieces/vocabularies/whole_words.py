@@ -6,10 +6,8 @@ from functools import partial
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-import numpy as np
-
-from ..ragged import Ints, ranges, row_starts
-from .base import Start, Vocabulary
+from ..ragged import Ints
+from .base import Start, Vocabulary, end_to_end
 from .units import find_units
 
 
@@ -35,19 +33,15 @@ def is_spaced(vocabulary: Vocabulary, word: str) -> bool:
     )
 
 
+def word_piece_lists(vocabulary: Vocabulary, words: Sequence[str]) -> list[list[int]]:
+    """The ids that each word gets in running text."""
+    starts = (Start.SPACED if is_spaced(vocabulary, w) else Start.GLUED for w in words)
+    return [[p[0] for p in pieces] for pieces in map(vocabulary.segment, words, starts)]
+
+
 def word_pieces(vocabulary: Vocabulary, words: Sequence[str]) -> tuple[Ints, Ints]:
-    """The ids that words get in running text, end to end, and each word's count."""
-    spaced = np.array([is_spaced(vocabulary, word) for word in words], dtype=bool)
-    order = spaced.argsort(kind="stable")
-    groups = np.split(order, [len(words) - spaced.sum()])
-    found = [
-        vocabulary.segment([words[index] for index in group.tolist()], start)
-        for group, start in zip(groups, (Start.GLUED, Start.SPACED), strict=True)
-    ]
-    ids, _, counts = map(np.concatenate, zip(*found, strict=True))
-    back = order.argsort()
-    counts, starts = counts.take(back), row_starts(counts).take(back)
-    return ids.take(ranges(starts, counts)), counts
+    """The same ids end to end, and each word's count."""
+    return end_to_end(word_piece_lists(vocabulary, words))
 
 
 def word_piece_lists(vocabulary: Vocabulary, words: Sequence[str]) -> list[list[int]]:

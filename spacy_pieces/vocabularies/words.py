@@ -10,9 +10,8 @@ from typing import Any
 import numpy as np
 
 from ..ragged import Ints
-from .base import Start
+from .base import Piece
 from .listed import ListedVocabulary, row_lengths
-from .textwise import Piece
 
 FILTERS = '!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~\t\n'
 # Bytes that UTF-8 never has.
@@ -102,7 +101,7 @@ class WordVocabulary(ListedVocabulary):
         split = self.rules.split
         return split == " " or (" " in self.rules.filters and " " not in split)
 
-    def prefix(self, start: Start) -> str:
+    def prefix(self, start: int) -> str:
         return ""
 
     def split(self, text: str) -> list[Piece]:

@@ -49,7 +49,7 @@ def test_words_are_those_of_replacing_and_splitting(texts, lower, filters, split
     assert trained.pieces[2:] == [word for word, _ in counts.most_common()]
     wanted = [trained.piece_ids[word] for text in texts for word in words_of(text)]
     assert trained.encode(texts)[0].tolist() == wanted
-    assert trained.segment(texts).ids.tolist() == wanted
+    assert [p[0] for text in texts for p in trained.segment(text)] == wanted
     assert trained.encode(texts)[1].tolist() == [len(words_of(t)) for t in texts]
 
 
@@ -70,7 +70,8 @@ def test_units_follow_the_table_rule(seen, texts):
     wanted = [[table.get(unit, 0) for unit in rule.findall(text)] for text in texts]
     trained = train_vocabulary(["あ", *seen], "unit")
     found, counts = trained.encode(texts)
-    assert found.tolist() == trained.segment(texts).ids.tolist() == sum(wanted, [])  # noqa: RUF017
+    segmented = [id_ for text in texts for id_, _, _ in trained.segment(text)]
+    assert found.tolist() == segmented == sum(wanted, [])  # noqa: RUF017
     assert counts.tolist() == list(map(len, wanted))
 
 
