@@ -17,7 +17,7 @@ DEFAULT_LANGUAGE = "en"
 MAX_STRINGS = 100_000
 # spaCy's time on a run of signs grows with its square: 100,000 take many minutes.
 MAX_SIGNS = 5000
-_TOO_MANY_SIGNS = re.compile(rf"(?:[^\w\s]|_){{{MAX_SIGNS + 1}}}")
+_TOO_MANY_SIGNS = re.compile(rf"(?:[^\w\s]|_|(?<=['’])[sS]){{{MAX_SIGNS + 1}}}")
 _DOC_BATCH_TOKENS = 50_000
 
 

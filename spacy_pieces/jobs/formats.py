@@ -108,6 +108,7 @@ def _join_parquet(parts: Iterable[bytes], stream: IO[bytes]) -> None:
         first.schema,
         use_dictionary=False,
         write_statistics=False,
+        write_page_checksum=True,
         column_encoding={f"{n}.list.element": "DELTA_BINARY_PACKED" for n in rising},
     ) as writer:
         for table in chain([first], tables):

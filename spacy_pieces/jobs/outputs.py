@@ -11,7 +11,8 @@ from pathlib import Path
 from filelock import FileLock, Timeout
 
 from ..corpora import Corpus
-from ..corpora.sources import STANDARD_STREAM, format_of, is_packed
+from ..corpora.sources import format_of, is_packed
+from ..files import STANDARD_STREAM
 from ..outputs import check_output, check_output_folder
 from .formats import OUTPUT_FORMATS, groups, join_parts
 

@@ -95,5 +95,5 @@ class PieceAnnotator(Pipe):
         saved = Path(path, "model")
         try:
             return self.from_bytes(saved.read_bytes())
-        except ValueError as error:
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise ValueError(f"'{saved}' could not be loaded: {error}") from error

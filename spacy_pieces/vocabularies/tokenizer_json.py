@@ -1,5 +1,6 @@
 """BPE, WordPiece, Unigram and word vocabularies, segmented by `tokenizers`."""
 
+import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -65,12 +66,19 @@ class TokenizersVocabulary(Vocabulary):
         }
 
     def segment(self, text: str, start: int = Start.TEXT) -> list[Piece]:
-        return self._segmenters[start](text)
+        try:
+            return self._segmenters[start](text)
+        except Exception as error:
+            raise _explained(error, [text]) from None
 
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
-        if self._word_cache:
-            return self._word_cache.encode(list(texts))
-        return end_to_end(self._plain.encode(list(texts)))
+        texts = list(texts)
+        try:
+            if self._word_cache:
+                return self._word_cache.encode(texts)
+            return end_to_end(self._plain.encode(texts))
+        except Exception as error:
+            raise _explained(error, texts) from None
 
     def join(self, ids: list[int]) -> str:
         return self._join(ids)
@@ -232,3 +240,20 @@ class TokenizersVocabulary(Vocabulary):
             built = self.model
             splitter = pre_tokenizers.Sequence([stage for stage in stages if stage])
         return Segmenter(built, frame.normalizer, splitter, self._added)
+
+
+def _explained(error: Exception, texts: list[str]) -> Exception:
+    """`tokenizers` raises a bare Exception, or a TypeError for what is not Unicode."""
+    for index, text in enumerate(texts):
+        if not isinstance(text, str):
+            return TypeError(f"Text {index} is a {type(text).__name__}, not a string.")
+        if re.search("[\ud800-\udfff]", text):
+            return ValueError(
+                f"Text {index} has half a character (a lone surrogate). Remove that."
+            )
+    if type(error) is not Exception:
+        return error
+    return ValueError(
+        f"This vocabulary can't encode the text ({error}). If it has no unknown "
+        "piece, train it with one."
+    )

@@ -3,7 +3,6 @@
 import unicodedata
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from ..ragged import Ints
@@ -42,12 +41,6 @@ def word_piece_lists(vocabulary: Vocabulary, words: Sequence[str]) -> list[list[
 def word_pieces(vocabulary: Vocabulary, words: Sequence[str]) -> tuple[Ints, Ints]:
     """The same ids end to end, and each word's count."""
     return end_to_end(word_piece_lists(vocabulary, words))
-
-
-def word_piece_lists(vocabulary: Vocabulary, words: Sequence[str]) -> list[list[int]]:
-    ids, counts = word_pieces(vocabulary, words)
-    flat, bounds = ids.tolist(), pairwise([0, *counts.cumsum().tolist()])
-    return [flat[first:stop] for first, stop in bounds]
 
 
 def speller(vocabulary: Vocabulary) -> Speller:

@@ -39,7 +39,8 @@ class WordCache:
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
         """As `Vocabulary.encode`."""
         cut, first, later = self._cut, self._first, self._later
-        rows, whole = [], []
+        rows: list[bytes] = []
+        whole = []
         for text in texts:
             words = cut(text)
             if len(text) > _LONGEST_MEAN_WORD * len(words):
