@@ -235,6 +235,7 @@ def test_damage_to_a_parquet_files_footer(scratch):
     [
         ("files/a.parquet", vocabulary, "東".encode(), "西".encode()),
         ("files/a.parquet", vocabulary, b'"mora"', b'"unit"'),
+        ("encoded/a.parquet", texts, b"smart", b"small"),
     ],
 )
 def test_a_change_in_our_own_parquet_is_found(scratch, name, read, old, new):

@@ -227,6 +227,7 @@ def test_a_far_id_in_a_python_tokenizer(tmp_path):
         ("show VOCAB -", "a " * 5_000_001, LONG),
         ("show VOCAB -", "=_" * 100_000, "over 5,000 punctuation marks"),
         ("stats VOCAB -", "=_" * 100_000, "over 5,000 punctuation marks"),
+        ("encode VOCAB -", "a" + "'s" * 100_000, "over 5,000 punctuation marks"),
         ("decode VOCAB - -i text", str(10**18), "is not in this vocabulary"),
         ("edit VOCAB a.pieces --add -", "a" * 10**6, "limit of 1,000 characters"),
         ("train - a.pieces --kind bpe --size 10000000000", "a", "5,000,000"),
