@@ -30,10 +30,25 @@ def vocabulary(family: str):
     return HFPieceEncoderLoader(name=CHECKPOINTS[family]).load()
 
 
+def new_vocabulary(family: str):
+    """With its segmenters built, and no word of any text in a cache."""
+    loaded = vocabulary(family)
+    vars(loaded).pop("_word_cache", None)
+    vars(loaded).pop("_join", None)
+    _clear_cache(loaded.model)
+    loaded.encode(["a b"])
+    return loaded
+
+
+def _clear_cache(model) -> None:
+    if hasattr(model, "_clear_cache"):  # WordPiece keeps none
+        model._clear_cache()
+
+
 def new_model(family: str, mode: str = "context") -> Model:
     """Our encoder, with nothing in its cache that it has not got at loading."""
     model = piece_encoder(mode=mode)
-    set_vocabulary(model, vocabulary(family))
+    set_vocabulary(model, new_vocabulary(family))
     return model
 
 
@@ -74,8 +89,7 @@ def auto_tokenizer(family: str):
 def unused_tokenizer(family: str):
     """With none of an earlier repeat's words in its model's cache."""
     tokenizer = auto_tokenizer(family)
-    if family != "BERT":
-        tokenizer.backend_tokenizer.model._clear_cache()
+    _clear_cache(tokenizer.backend_tokenizer.model)
     return tokenizer
 
 

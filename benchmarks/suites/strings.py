@@ -6,9 +6,14 @@ from functools import cache, partial
 
 import numpy as np
 from harness import Case, calls
-from peers import CHECKPOINTS, auto_tokenizer, new_tokie, unused_tokenizer, vocabulary
+from peers import (
+    CHECKPOINTS,
+    auto_tokenizer,
+    new_tokie,
+    new_vocabulary,
+    unused_tokenizer,
+)
 
-from spacy_pieces import Vocabulary
 from spacy_pieces.arrays import decode_batch, to_arrays
 from spacy_pieces.encoders import set_vocabulary
 from spacy_pieces.encoders.architectures import piece_encoder
@@ -17,13 +22,6 @@ from spacy_pieces.vocabularies.units import SMALL_KANA
 
 WIDTH = 128
 CHECKED = 50
-
-
-def new_vocabulary(family):
-    """With an empty word cache, and its segmenters built."""
-    fresh = Vocabulary.from_bytes(vocabulary(family).to_bytes())
-    fresh.encode(["a b"])
-    return fresh
 
 
 def predict(family):
@@ -37,6 +35,28 @@ def tokenizers_ids(family):
     return lambda texts: [encoding.ids for encoding in encode(texts)]
 
 
+def flat_ids(family):
+    return new_vocabulary(family).encode
+
+
+def tokie_ids(family):
+    return new_tokie(family).encode_batch_flat
+
+
+def decoding(family):
+    decode = partial(decode_batch, new_vocabulary(family))
+    decode([[5]])  # builds its tables, as the peers do at loading
+    return decode
+
+
+def tokenizers_texts(family):
+    return auto_tokenizer(family).backend_tokenizer.decode_batch
+
+
+def tokie_texts(family):
+    return new_tokie(family).decode_batch
+
+
 def padded(family):
     return partial(to_arrays, new_vocabulary(family), max_width=WIDTH)
 
@@ -47,33 +67,26 @@ def auto_padded(family):
 
 
 def checkpoint_cases(family, given):
-    def case(feature, ours, peer, theirs, given=given):
-        own = calls(partial(ours, family), given.timed, given.warm)
-        peers = {peer: calls(partial(theirs, family), given.timed, given.warm)}
-        return Case(feature, given.name, family, own, peers, given.tokens)
+    def case(feature, ours, given, **theirs):
+        def timed(build):
+            return calls(partial(build, family), given.timed, given.warm)
 
-    yield case("model, strings", predict, "tokenizers", tokenizers_ids)
-    yield case(
-        "`Vocabulary.encode`",
-        lambda family: new_vocabulary(family).encode,
-        "tokie",
-        lambda family: new_tokie(family).encode_batch_flat,
-    )
-    if given.name != "long doc":
-        yield case("`to_arrays`", padded, "AutoTokenizer", auto_padded)
+        peers = {name: timed(build) for name, build in theirs.items()}
+        return Case(feature, given.name, family, timed(ours), peers, given.tokens)
+
+    yield case("model, strings", predict, given, tokenizers=tokenizers_ids)
+    yield case("`Vocabulary.encode`", flat_ids, given, tokie=tokie_ids)
+    if given.name in ("sentence", "batch"):
+        yield case("`to_arrays`", padded, given, AutoTokenizer=auto_padded)
     if given.name != "seen batch":
         ids = given.converted(tokenizers_ids(family))
-        for feature, peer, theirs in (
-            ("`decode_batch`", "tokenizers", auto_tokenizer(family).backend_tokenizer),
-            ("`decode_batch` again", "tokie", None),
-        ):
-            yield case(
-                feature,
-                lambda family: partial(decode_batch, new_vocabulary(family)),
-                peer,
-                lambda family, own=theirs: (own or new_tokie(family)).decode_batch,
-                ids,
-            )
+        yield case(
+            "`decode_batch`",
+            decoding,
+            ids,
+            tokenizers=tokenizers_texts,
+            tokie=tokie_texts,
+        )
 
 
 def keras_padded(texts):

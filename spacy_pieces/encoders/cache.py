@@ -14,6 +14,7 @@ from itertools import islice
 import numpy as np
 from spacy.strings import get_string_id
 
+from ..collector import collector_paused
 from ..ragged import Bools, Ints, ranges
 from ..vocabularies import Start, Vocabulary
 from .batch import CLOSING, OPENING, Batch
@@ -201,6 +202,7 @@ class Cache:
             for key in (_SALTS + hash_).tolist():
                 self.table.add([(id_, 0, 0) for id_ in ids], 0, key)
 
+    @collector_paused()
     def _preload(self, vocabulary: Vocabulary) -> None:
         for start in Start:  # builds each segmenter now, not in the first batch
             vocabulary.segment("", start)

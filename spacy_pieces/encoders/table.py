@@ -105,7 +105,8 @@ class Table:
         self._spans = _resized(self._spans, self._n_pieces, n_pieces)
         # Single cells are quicker to reach through memoryviews than through numpy.
         self._slot_cells, self._key_cells = self._slots.data, self._keys.data
-        columns = [self.stops, self.lengths, self.flags, self._ids, *self._spans.T]
+        columns: list[np.ndarray] = [self.stops, self.lengths, self.flags, self._ids]
+        columns += list(self._spans.T)
         self._cells = [column.data for column in columns]
 
 

@@ -1,6 +1,5 @@
 """Runs a job on shards, wherever the workers are, and keeps the results in order."""
 
-import gc
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -8,6 +7,7 @@ from contextlib import AbstractContextManager, closing
 from functools import partial
 from typing import Any, Protocol, TypeVar
 
+from ..collector import collector_paused
 from ..corpora import Shard
 from ..extras import require
 from .processes import Processes
@@ -64,13 +64,8 @@ def start_workers(
 
 def _without_collection(job: Job, shard: Shard) -> Any:
     """A shard's docs all go at its end, so searching them for cycles only costs."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
+    with collector_paused():
         return job(shard)
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def in_order(submitted: Iterable[Callable[[], T]], workers: Workers) -> Iterator[T]:

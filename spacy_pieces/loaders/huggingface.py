@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from ..checkpoints import checkpoint_folder, is_folder
+from ..collector import collector_paused
 from ..files import read_json_object, reading
 from ..registry import model_loaders
 from ..vocabularies import Vocabulary
@@ -49,6 +50,7 @@ class HFPieceEncoderLoader(Loader):
     revision: str = "main"
     add_prefix_space: bool | None = None
 
+    @collector_paused()
     def load(self) -> Vocabulary:
         folder = checkpoint_folder(self.name, self.revision, ALL_FILES)
         config, settings = (

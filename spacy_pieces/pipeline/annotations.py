@@ -18,6 +18,7 @@ _RECORDS = RecordStore(
     version=1,
     remedy='Run the `pieces` component on it again: nlp.get_pipe("pieces")(doc).',
 )
+_INT32 = np.dtype("<i4")
 _BOUND = struct.Struct("<i")
 _PIECE = struct.Struct("<3i")
 
@@ -25,11 +26,7 @@ _PIECE = struct.Struct("<3i")
 class Pieces(list[str]):
     """A list of piece strings, with their `ids` and `offsets` beside them."""
 
-    __slots__ = ("_numbers",)
-
-    def __init__(self, strings: Sequence[str] = (), numbers: bytes = b"") -> None:
-        super().__init__(strings)
-        self._numbers = numbers
+    _numbers = b""  # set by `get_pieces`: an `__init__` would double its cost
 
     @property
     def ids(self) -> list[int]:
@@ -47,10 +44,12 @@ def annotate(docs: Sequence[Doc], encoded: Encoded, strings: np.ndarray) -> None
     row_characters = np.zeros(len(encoded.lengths), dtype=np.int32)
     for array, row in zip(tokens, encoded.row_bounds, strict=False):
         row_characters[row + 1 : row + 1 + len(array)] = array[:, 1]
-    numbers = np.empty((len(encoded.ids), 3), dtype="<i4")
+    numbers = np.empty((len(encoded.ids), 3), dtype=_INT32)
     numbers[:, 0] = encoded.ids
-    numbers[:, 1:] = encoded.spans + row_characters.repeat(encoded.lengths)[:, None]
-    row_ends = encoded.lengths.cumsum(dtype="<i4")
+    characters = row_characters.repeat(encoded.lengths)
+    numbers[:, 1] = encoded.spans[:, 0] + characters
+    numbers[:, 2] = encoded.spans[:, 1] + characters
+    row_ends = np.add.accumulate(encoded.lengths, dtype=_INT32)
     piece_strings = strings.take(encoded.ids)
 
     rows, pieces = pairwise(encoded.row_bounds), pairwise(encoded.piece_bounds)
@@ -78,9 +77,9 @@ def get_pieces(tokens: Doc | Span | Token) -> Pieces:
     strings, numbers, bounds = _RECORDS.read(doc, start, end)
     (first,) = _BOUND.unpack_from(bounds, start * _BOUND.size)
     (stop,) = _BOUND.unpack_from(bounds, end * _BOUND.size)
-    return Pieces(
-        strings[first:stop], numbers[first * _PIECE.size : stop * _PIECE.size]
-    )
+    pieces = Pieces(strings[first:stop])
+    pieces._numbers = numbers[first * _PIECE.size : stop * _PIECE.size]
+    return pieces
 
 
 def get_piece_ids(tokens: Doc | Span | Token) -> list[int]:

@@ -1,5 +1,6 @@
 """Records in `Doc.user_data` that know which tokens they were made for."""
 
+import struct
 from collections.abc import Sequence
 from typing import Any
 
@@ -10,13 +11,15 @@ from spacy.tokens import Doc
 from ..versions import newer_format
 
 _ATTRS = [ORTH, IDX, SPACY]
-_WEIGHTS = (1, 0x9E3779B1, 0x85EBCA77)
-_WEIGHT_ARRAY = np.array(_WEIGHTS, dtype=np.uint64)
+_BY_PLACE, _BY_SPACE = 0x9E3779B1, 0x85EBCA77
+_WEIGHTS = np.array([1, _BY_PLACE, _BY_SPACE], dtype=np.uint64)
+_UINT32 = np.dtype("<u4")
+_CHECKSUM = struct.Struct("<I")
 
 
 def _checksums(tokens: np.ndarray) -> bytes:
     """Four bytes a token, from its text, its place and the space after it."""
-    return bytes((tokens @ _WEIGHT_ARRAY).astype("<u4").tobytes())
+    return tokens.dot(_WEIGHTS).astype(_UINT32).tobytes()
 
 
 class RecordStore:
@@ -46,9 +49,7 @@ class RecordStore:
             raise ValueError(f"This Doc has no pieces. {self._remedy}")
         try:
             newer = record[0] > self._version
-            holds = newer or _still_holds(
-                doc, record[1], max(start - 1, 0), min(end + 1, len(doc))
-            )
+            holds = newer or _still_holds(doc, record[1], start, end)
         except (LookupError, TypeError):
             raise ValueError(
                 f"This Doc's record of pieces is damaged. {self._remedy}"
@@ -72,13 +73,11 @@ def _still_holds(doc: Doc, checksums: bytes, start: int, end: int) -> bool:
     """Takes time in proportion to the tokens asked for, not to the doc."""
     if len(checksums) != 4 * len(doc):
         return False
-    if end - start > 3 + len(doc) // 16:
+    if end - start > 6 + len(doc) // 16:
         return checksums[4 * start : 4 * end] == _checksums(token_array(doc)[start:end])
-    _, by_place, by_space = _WEIGHTS
     for index in range(start, end):
         token = doc[index]
-        total = token.orth + token.idx * by_place + len(token.whitespace_) * by_space
-        stored = int.from_bytes(checksums[4 * index : 4 * index + 4], "little")
-        if total & 0xFFFFFFFF != stored:
+        total = token.orth + token.idx * _BY_PLACE + len(token.whitespace_) * _BY_SPACE
+        if (total & 0xFFFFFFFF,) != _CHECKSUM.unpack_from(checksums, 4 * index):
             return False
     return True

@@ -10,6 +10,7 @@ from typing import Any, ClassVar, NamedTuple, NoReturn, Self
 
 import numpy as np
 
+from ..collector import collector_paused
 from ..ragged import Ints
 from . import storage
 
@@ -217,6 +218,7 @@ class Vocabulary(ABC):
         return storage.dump(self.stored_as, self.state())
 
     @staticmethod
+    @collector_paused()
     def from_bytes(data: bytes) -> "Vocabulary":
         vocabulary: Vocabulary = storage.load(data)
         return vocabulary

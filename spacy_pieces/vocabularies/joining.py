@@ -18,7 +18,7 @@ def joiner(decoder: Any, pieces: Sequence[str]) -> Callable[[list[int]], str]:
 
     kind = type(decoder).__name__
     if kind == "ByteLevel":
-        spelt = list(map(_as_bytes, pieces))
+        spelt = list(map(as_bytes, pieces))
         return lambda ids: b"".join([spelt[id_] for id_ in ids]).decode(
             errors="replace"
         )
@@ -29,7 +29,7 @@ def joiner(decoder: Any, pieces: Sequence[str]) -> Callable[[list[int]], str]:
     return by_decoder
 
 
-def _as_bytes(piece: str) -> bytes:
+def as_bytes(piece: str) -> bytes:
     if _ALPHABET.issuperset(piece):
         return piece.translate(_TO_LATIN_1).encode("latin-1")
     return piece.encode()  # an added token

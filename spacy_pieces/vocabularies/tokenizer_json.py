@@ -11,7 +11,7 @@ from ..ragged import Ints
 from . import spec as specs
 from .base import ANCHOR, GAP, Piece, Start, Vocabulary, after_prefix, end_to_end
 from .direct import DirectSegmenter, Segment
-from .joining import joiner
+from .joining import as_bytes, joiner
 from .segmenter import Segmenter
 from .splitting import Splitting
 from .word_cache import WordCache
@@ -127,11 +127,11 @@ class TokenizersVocabulary(Vocabulary):
 
     def common_words(self) -> Iterator[str]:
         mark = self.splitting.words("a a")[-1][:-1][-1:]
-        for id_, piece in enumerate(self.pieces):
+        for piece in self.pieces:
             if piece.startswith(mark):
                 word = piece[len(mark) :]
                 if self.kind == "byte_bpe" and not word.isascii():
-                    word = self.join([id_]).strip()
+                    word = as_bytes(word).decode(errors="replace").strip()
                 if word.isalnum():
                     yield word
 

@@ -18,21 +18,16 @@ import subprocess
 import sys
 import tempfile
 import time
-from bisect import bisect_right
 from pathlib import Path
 
+import peer_script
 import pyarrow as pa
-import pyarrow.parquet as pq
-import spacy
 from common import parser, print_header, print_row, read_texts
-from spacy.util import minibatch
 
 from spacy_pieces.jobs import encode_corpus
 from spacy_pieces.opening import open_vocabulary
-from spacy_pieces.tokenizing import DocMaker
 
 CHECKPOINTS = ["google-bert/bert-base-cased", "FacebookAI/roberta-base"]
-NUMBERS = pa.list_(pa.int32())
 
 
 def write_corpus(path, sentences, megabytes, sentences_per_line):
@@ -49,69 +44,20 @@ def write_corpus(path, sentences, megabytes, sentences_per_line):
                 file.write(" ".join(words) + "\n")
 
 
-def script(tokenizer, corpus, output, align):
-    """Writes the same columns as `encode`. Returns the time in spaCy's tokenizer."""
-    nlp = spacy.blank("en") if align else None
-    tokenizing, writer = 0.0, None
-    with corpus.open(encoding="utf-8") as file:
-        for texts in minibatch((line.rstrip("\n") for line in file), 1000):
-            batch = tokenizer(
-                texts,
-                return_offsets_mapping=align,
-                return_attention_mask=False,
-                return_token_type_ids=False,
-                verbose=False,
-            )
-            columns = {"input_ids": pa.array(batch["input_ids"], NUMBERS)}
-            if align:
-                started = time.perf_counter()
-                docs = list(nlp.pipe(texts))
-                tokenizing += time.perf_counter() - started
-                columns |= {"text": texts, **alignment(docs, batch["offset_mapping"])}
-            table = pa.table(columns)
-            writer = writer or pq.ParquetWriter(output, table.schema)
-            writer.write_table(table)
-    writer.close()
-    return tokenizing
-
-
-def alignment(docs, offsets):
-    starts = [[token.idx for token in doc] for doc in docs]
-    ends = [[token.idx + len(token) for token in doc] for doc in docs]
-    owners = [
-        [bisect_right(token_ends, start) if end else -1 for start, end in spans]
-        for token_ends, spans in zip(ends, offsets, strict=True)
-    ]
-    columns = {"token_index": owners, "token_starts": starts, "token_ends": ends}
-    return {name: pa.array(lists, NUMBERS) for name, lists in columns.items()}
-
-
 def ours(vocabulary, corpus, output, align, n_process=1):
-    """Returns the time in spaCy's tokenizer, if it ran in this process."""
-    spent = []
-    tokenize = DocMaker._tokenize
-
-    def timed(maker, shard):
-        started = time.perf_counter()
-        docs = tokenize(maker, shard)
-        spent.append(time.perf_counter() - started)
-        return docs
-
-    DocMaker._tokenize = timed
     encode_corpus(
         vocabulary, corpus, output, align=align, n_process=n_process, force=True
     )
-    return sum(spent)
 
 
 def in_new_process(cores, function, *arguments):
-    """Seconds in all and in spaCy's tokenizer, with every cache cold."""
+    """Seconds, with every cache cold."""
 
     def run():
         os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:cores])
         started = time.perf_counter()
-        tokenizing = function(*arguments)
-        results.put((time.perf_counter() - started, tokenizing))
+        function(*arguments)
+        results.put(time.perf_counter() - started)
 
     context = multiprocessing.get_context("fork")
     results = context.SimpleQueue()
@@ -128,35 +74,17 @@ def speed(sentences, folder, options):
 
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     pa.array([])  # imports pandas, which neither side should pay for
-    print_header(
-        "checkpoint",
-        "sentences a line",
-        "script, s (outside the tokenizer)",
-        "encode, s (outside)",
-        "overall",
-        "outside",
-        "ids alone: script, encode, s",
-    )
+    print_header("checkpoint", "sentences a line", "", "script, s", "ours, s", "gain")
     corpus, output = folder / "corpus.txt", folder / "out.parquet"
     for name, size in zip(CHECKPOINTS, (1, 10), strict=True):
-        tokenizer, vocabulary = (
-            AutoTokenizer.from_pretrained(name),
-            open_vocabulary(name),
-        )
+        tokenizer = AutoTokenizer.from_pretrained(name)
+        vocabulary = open_vocabulary(name)
         write_corpus(corpus, sentences, options.megabytes, size)
-        peer, peer_spacy = in_new_process(1, script, tokenizer, corpus, output, True)
-        one, one_spacy = in_new_process(1, ours, vocabulary, corpus, output, True)
-        peer_ids, _ = in_new_process(1, script, tokenizer, corpus, output, False)
-        ids, _ = in_new_process(1, ours, vocabulary, corpus, output, False)
-        print_row(
-            name,
-            size,
-            f"{peer:.2f} ({peer - peer_spacy:.2f})",
-            f"{one:.2f} ({one - one_spacy:.2f})",
-            f"{peer / one:.1f}x",
-            f"{(peer - peer_spacy) / (one - one_spacy):.1f}x",
-            f"{peer_ids:.2f}, {ids:.2f} ({peer_ids / ids:.1f}x)",
-        )
+        for job, align in ((peer_script.encode, True), (peer_script.ids, False)):
+            peer = in_new_process(1, job, tokenizer, corpus, output)
+            own = in_new_process(1, ours, vocabulary, corpus, output, align)
+            figures = f"{peer:.2f}", f"{own:.2f}", f"{peer / own:.1f}x"
+            print_row(name, size, "aligned" if align else "ids alone", *figures)
 
 
 def scale(sentences, folder, options):
@@ -166,7 +94,7 @@ def scale(sentences, folder, options):
     arguments = open_vocabulary(CHECKPOINTS[0]), corpus, folder / "out.parquet", True
     for megabytes in (options.megabytes, 10 * options.megabytes):
         write_corpus(corpus, sentences, megabytes, 10)
-        one, two = (in_new_process(n, ours, *arguments, n)[0] for n in (1, 2))
+        one, two = (in_new_process(n, ours, *arguments, n) for n in (1, 2))
         print_row(megabytes, f"{one:.2f}", f"{two:.2f}", f"{one / two:.2f}x")
 
 
