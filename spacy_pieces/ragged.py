@@ -25,3 +25,10 @@ def row_starts(lengths: Ints) -> Ints:
 def row_numbers(lengths: Ints) -> Ints:
     """The row that each item is in."""
     return np.arange(len(lengths)).repeat(lengths)
+
+
+def row_lengths(stops: Ints) -> Ints:
+    """As `np.diff(stops, prepend=0)`, without its fixed cost."""
+    lengths = stops.copy()
+    lengths[1:] -= stops[:-1]
+    return lengths

@@ -12,12 +12,11 @@ from spacy.language import Language
 from srsly import msgpack
 
 from .encoders import set_vocabulary
+from .encoders.model import SLOT
 from .files import reading, refuse_lfs_pointer
 from .vocabularies import Vocabulary
 
 CONFIG = "config.cfg"
-# The attribute under which an encoder's layer is stored.
-_STORED_ENCODER = "piece_encoder"
 
 
 def load_without_weights(folder: Path) -> Language:
@@ -48,6 +47,4 @@ def _stored_vocabulary(path: Path) -> bytes | None:
     refuse_lfs_pointer(path)
     with reading(f"'{path}'", "a component's model"):
         layers: Any = msgpack.loads(path.read_bytes(), raw=False)["attrs"]
-        return next(
-            filter(None, (attrs.get(_STORED_ENCODER) for attrs in layers)), None
-        )
+        return next(filter(None, (attrs.get(SLOT) for attrs in layers)), None)

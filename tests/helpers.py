@@ -26,6 +26,7 @@ FRAGMENTS = [
         "ΟΔΟΣ",
         "한국어",
     ],
+    *["?", ")", '"', "、", "。", "ͺ", "ㅤ", "000"],
     *["สวัสดี", "привет", "😀", "👨\u200d👩\u200d👧", "|||IP_ADDRESS|||", "NOUN", "ID"],
 ]
 texts = st.lists(
@@ -49,6 +50,16 @@ def docs(draw):
     if draw(st.booleans()):
         cuts |= {index + 1 for index, char in enumerate(text) if char == " "}
     return make_doc(*[text[a:b] for a, b in pairwise(sorted({0, len(text), *cuts}))])
+
+
+@st.composite
+def worded_docs(draw):
+    """Tokens as a tokenizer would give them: whole fragments, some with a space."""
+    parts = st.tuples(st.sampled_from(FRAGMENTS), st.sampled_from(["", " "]))
+    return make_doc(*map("".join, draw(st.lists(parts, max_size=10))))
+
+
+any_docs = docs() | worded_docs()
 
 
 def rows(ragged):

@@ -6,11 +6,12 @@ import tracemalloc
 import numpy as np
 import pytest
 import spacy
+from tokenizers import Tokenizer, models
 
-from spacy_pieces.encoders import Encoder, table
+from spacy_pieces.encoders import Encoder, set_vocabulary, table
 from spacy_pieces.encoders.architectures import piece_encoder
 from spacy_pieces.encoders.encoder import MODES
-from spacy_pieces.encoders.model import set_vocabulary
+from spacy_pieces.vocabularies.converting import from_tokenizer
 
 from . import checkpoints as ck
 from .helpers import id_rows, ids_of, make_doc, piece_spans, rows, token_pieces
@@ -230,6 +231,31 @@ def test_the_cache_is_bounded_and_memory_zones_work(monkeypatch):
             assert ids_of(encoder, nlp(text)) == ck.reference(ck.BERT)(text).input_ids
         assert len(encoder._cache.table) <= limit
     assert len(nlp.vocab.strings) == n_strings
+
+
+@pytest.mark.parametrize("name", [ck.T5, ck.XLMR])
+def test_a_joiner_after_a_tab_is_not_read_as_after_a_space(name):
+    doc = make_doc("-", "\t", "\u200d", "\u0301\x85", "2000")
+    wanted = ck.reference(name)(doc.text).input_ids
+    assert ids_of(ck.encoder(name, "text"), doc) == wanted
+
+
+def test_any_iterable_is_a_batch():
+    model = piece_encoder()
+    set_vocabulary(model, ck.vocabulary(ck.BERT))
+    (ragged,) = model.predict(nlp.pipe(["Hello there"]))
+    assert ragged.dataXd.tolist() == ck.reference(ck.BERT)("Hello there").input_ids
+
+
+def test_text_that_cannot_be_encoded_is_named():
+    with pytest.raises(ValueError, match="Text 1 has half a character"):
+        ck.vocabulary(ck.ROBERTA).encode(["a", "b \ud800"])
+    with pytest.raises(TypeError, match="Text 1 is a NoneType"):
+        ck.vocabulary(ck.ROBERTA).encode(["a", None])
+    no_unknown = from_tokenizer(Tokenizer(models.Unigram([("a", -1.0)], None, False)))
+    for encode in (no_unknown.segment, lambda text: no_unknown.encode([text])):
+        with pytest.raises(ValueError, match="no unknown piece"):
+            encode("ab")
 
 
 def test_changing_a_result_does_not_change_the_next():

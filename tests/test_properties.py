@@ -7,18 +7,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_pieces.encoders import Encoder, table
+from spacy_pieces.encoders import Encoder, cache, table
 from spacy_pieces.encoders.encoder import MODES
 
 from . import checkpoints as ck
 from .helpers import (
     FRAGMENTS,
+    any_docs,
     docs,
     id_rows,
     ids_of,
     make_doc,
     piece_spans,
-    rows,
     texts,
 )
 
@@ -27,7 +27,7 @@ CHECKPOINTS = [*FAMILIES, ck.BERT_UNCASED, ck.XLMR, ck.ALBERT, ck.MODERNBERT, ck
 
 
 @pytest.mark.parametrize("name", CHECKPOINTS)
-@given(doc=docs())
+@given(doc=any_docs)
 def test_text_mode_gives_the_checkpoints_ids(name, doc):
     wanted = ck.reference(name)(doc.text).input_ids
     assert ids_of(ck.encoder(name, "text"), doc) == wanted
@@ -61,10 +61,10 @@ def test_byte_bpe_decodes_to_the_text(name, mode, doc):
     assert ck.vocabulary(name).decode(ids_of(ck.encoder(name, mode), doc)) == doc.text
 
 
-@pytest.mark.parametrize("name", [ck.BERT, ck.T5, ck.MODERNBERT])
-@given(text=texts)
-def test_decoding_is_the_checkpoints(name, text):
-    ids = ck.reference(name)(text).input_ids
+@pytest.mark.parametrize("name", [ck.BERT, ck.T5, ck.MODERNBERT, ck.ALBERT])
+@given(text=texts, more=st.lists(st.integers(0, 28_000), max_size=5))
+def test_decoding_is_the_checkpoints(name, text, more):
+    ids = more + ck.reference(name)(text).input_ids + more
     for skip in (True, False):
         assert ck.vocabulary(name).decode(ids, skip_control=skip) == ck.reference(
             name
@@ -77,13 +77,6 @@ def test_token_mode_is_the_checkpoint_on_split_words(name, doc):
     reference = ck.reference(name, add_prefix_space=True)
     wanted = [reference(t.text, add_special_tokens=False).input_ids for t in doc]
     assert id_rows(ck.encoder(name, "token"), doc)[1:-1] == wanted
-
-
-@pytest.mark.parametrize("name", FAMILIES)
-@given(batch=st.lists(docs(), max_size=4))
-def test_a_batch_is_its_docs_one_by_one(name, batch):
-    together = [rows(ragged) for ragged in ck.encoder(name).encode(batch).raggeds()]
-    assert together == [id_rows(ck.encoder(name), doc) for doc in batch]
 
 
 def random_docs(count):
@@ -117,6 +110,7 @@ def test_the_cache_never_changes_a_result(name, mode, monkeypatch):
 
     monkeypatch.setattr(table, "MAX_ROWS", 150)
     monkeypatch.setattr(table, "_SLOT_MASK", 63)  # most keys collide
+    monkeypatch.setattr(cache, "_MANY", 4)
     encoder = Encoder(ck.vocabulary(name), mode, preload=False)
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(results, [encoder] * 160, batches * 2)) == warm * 2

@@ -1,5 +1,6 @@
 """Tokenizers shaped like those of checkpoints that are too big or not public."""
 
+from copy import copy
 from functools import cache
 
 import pytest
@@ -11,7 +12,7 @@ from tokenizers import pre_tokenizers as pre
 from spacy_pieces.encoders import Encoder
 from spacy_pieces.vocabularies.converting import from_tokenizer
 
-from .helpers import FRAGMENTS, docs, ids_of, make_doc, piece_spans, token_pieces
+from .helpers import FRAGMENTS, any_docs, ids_of, make_doc, piece_spans, token_pieces
 
 CORPUS = [
     *["the cat sat on the mat.\n", "5km, 2000 cats", "do n't, don't", "a, b, c"] * 5,
@@ -88,9 +89,10 @@ SHAPES = {
 
 
 @cache
-def build(shape):
-    """A trained tokenizer with added tokens, and its `text` and `context` encoders."""
+def build(shape, added=("US$",)):
+    """A trained tokenizer, and its `text` and `context` encoders."""
     kind, model, normalizer, splitter = SHAPES[shape]
+    model = copy(model)  # training fills it
     tokenizer = Tokenizer(model)
     tokenizer.normalizer = normalizer
     # As in SentencePiece, pieces are learnt within words, then used on whole texts.
@@ -113,7 +115,7 @@ def build(shape):
     tokenizer.train_from_iterator(CORPUS, trainer)
     trained, tokenizer = tokenizer, Tokenizer(tokenizer.model)
     tokenizer.normalizer, tokenizer.pre_tokenizer = trained.normalizer, splitter
-    tokenizer.add_tokens([AddedToken("US$", normalized=False)])
+    tokenizer.add_tokens([AddedToken(text, normalized=False) for text in added])
     vocabulary = from_tokenizer(tokenizer)
     return tokenizer, Encoder(vocabulary, "text"), Encoder(vocabulary, "context")
 
@@ -124,10 +126,13 @@ def test_the_kind_goes_by_what_the_tokenizer_is(shape):
 
 
 @pytest.mark.parametrize("shape", SHAPES)
-@given(doc=docs())
-def test_any_doc(shape, doc):
-    tokenizer, by_text, by_context = build(shape)
-    assert ids_of(by_text, doc) == tokenizer.encode(doc.text).ids
+@pytest.mark.parametrize("added", [(), ("US$",)])
+@given(doc=any_docs)
+def test_any_doc(shape, added, doc):
+    tokenizer, by_text, by_context = build(shape, added)
+    wanted = tokenizer.encode(doc.text).ids
+    assert ids_of(by_text, doc) == wanted
+    assert by_text.vocabulary.encode([doc.text])[0].tolist() == wanted
     for token, start, end in piece_spans(by_context, doc):
         assert token.idx <= start <= end <= token.idx + len(token)
 

@@ -1,8 +1,6 @@
 """The registered encoders. All but the first refuse other kinds of vocabulary."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any
 
 from spacy import registry
 
@@ -56,16 +54,10 @@ def word_encoder(
     rules = {"lower": lower, "filters": filters, "split": split, "rank": rank}
     settings = rules | {"unk_piece": unk_piece, "num_words": num_words}
     if given := {name: value for name, value in settings.items() if value is not None}:
-        loader = _with_training_settings(loader, given)
+        retrained = getattr(loader, "with_training_settings", None)
+        if not (loader := retrained and retrained(given)):
+            raise ValueError(
+                f"{', '.join(given)} can be set only where the vocabulary is trained. "
+                "Use spacy-pieces.TrainedLoader.v1 as the loader, or leave them out."
+            )
     return build_encoder("word", loader, mode, allowed_special)
-
-
-def _with_training_settings(loader: Any, settings: dict[str, Any]) -> Any:
-    if hasattr(loader, "base"):
-        return replace(loader, base=_with_training_settings(loader.base, settings))
-    if not hasattr(loader, "corpus"):
-        raise ValueError(
-            f"{', '.join(settings)} can be set only where the vocabulary is trained. "
-            "Use spacy-pieces.TrainedLoader.v1 as the loader, or leave them out."
-        )
-    return replace(loader, **settings)

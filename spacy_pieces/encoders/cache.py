@@ -40,7 +40,8 @@ _SALTS = np.array(
 )
 _SECOND_LOOK = np.array(0xFF & ~(PLAIN_END | MARK | WORD_END), dtype=np.uint8)
 _GLUED, _SPACED, _TEXT, _CONTINUED = map(int, Start)  # numpy is slow to read an enum
-_FEW = 2
+# Unknown tokens are sifted by array operations only where there are enough to gain.
+_FEW, _MANY = 2, 2000
 _LINE_BREAKS = ["\n", "\n\n", "\r\n", "\r\n\r\n"]
 
 
@@ -89,6 +90,16 @@ class Cache:
 
     def _fill(self, batch: Batch, keys: Ints, rows: Ints, lost: Ints) -> None:
         """Find or add the rows of the `lost` tokens."""
+        if len(lost) < _MANY:
+            self._fill_each(batch, keys, rows, lost)
+            return
+        _, firsts, inverse = np.unique(
+            keys.take(lost), return_index=True, return_inverse=True
+        )
+        self._fill_each(batch, keys, rows, lost.take(np.sort(firsts)))
+        rows[lost] = rows.take(lost.take(firsts)).take(inverse)
+
+    def _fill_each(self, batch: Batch, keys: Ints, rows: Ints, lost: Ints) -> None:
         row_of, add = self.table.row_of, self.table.add
         for_token, starts = self._entries.for_token, batch.starts.data
         found, all_keys = rows.data, keys.data

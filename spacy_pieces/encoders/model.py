@@ -12,7 +12,8 @@ from .encoder import Encoder, check_mode
 EncoderModel = Model[Any, list[Ragged]]
 LoaderCallback = Callable[..., Any]
 
-_SLOT = "piece_encoder"
+#: The attribute that holds the encoder, and under which its vocabulary is saved.
+SLOT = "piece_encoder"
 _ENCODER_NAMES = {
     "byte_bpe": "ByteBpeEncoder",
     "wordpiece": "WordpieceEncoder",
@@ -68,17 +69,19 @@ def build_encoder(
     if isinstance(allowed_special, str):
         raise ValueError(f'allowed_special is a list: write ["{allowed_special}"].')
     slot = _Slot(kind, mode, tuple(allowed_special))
-    return Model("piece_encoder", forward, init=loader, attrs={_SLOT: slot})
+    return Model("piece_encoder", forward, init=loader, attrs={SLOT: slot})
 
 
 def forward(
     model: EncoderModel, X: Any, is_train: bool
 ) -> tuple[list[Ragged], Callable[[Any], list[Any]]]:
-    encoder = model.attrs[_SLOT].encoder or get_encoder(model)
+    encoder = model.attrs[SLOT].encoder or get_encoder(model)
     if isinstance(X, str):
         raise TypeError(
             "A piece encoder takes a list. To encode one text, pass [text]."
         )
+    if type(X) is not list:
+        X = list(X)  # a generator, or a column of a table
     if len(X) and isinstance(X[0], str):
         encoded = encoder.encode_strings(X)
     else:
@@ -94,10 +97,10 @@ def _backprop(d_pieces: Any) -> list[Any]:
 
 
 def _encoder_layer(model: Model[Any, Any]) -> Model[Any, Any]:
-    if _SLOT in model.attrs:
+    if SLOT in model.attrs:
         return model
     for layer in model.walk():
-        if _SLOT in layer.attrs:
+        if SLOT in layer.attrs:
             return layer
     raise ValueError(
         f"The model '{model.name}' is not a spacy-pieces encoder and holds none. "
@@ -107,13 +110,13 @@ def _encoder_layer(model: Model[Any, Any]) -> Model[Any, Any]:
 
 def find_encoder(model: Model[Any, Any]) -> Encoder | None:
     """As `get_encoder`, but None where there is none, or it has no vocabulary."""
-    slots = (layer.attrs[_SLOT] for layer in model.walk() if _SLOT in layer.attrs)
+    slots = (layer.attrs[SLOT] for layer in model.walk() if SLOT in layer.attrs)
     return next((slot.encoder for slot in slots), None)
 
 
 def get_encoder(model: Model[Any, Any]) -> Encoder:
     """The encoder of a piece encoder, or of the first one inside `model`."""
-    encoder: Encoder | None = _encoder_layer(model).attrs[_SLOT].encoder
+    encoder: Encoder | None = _encoder_layer(model).attrs[SLOT].encoder
     if encoder is None:
         raise ValueError(
             "This piece encoder has no vocabulary yet. Give it a `loader` in the "
@@ -130,4 +133,4 @@ def get_vocabulary(model: Model[Any, Any]) -> Vocabulary:
 def set_vocabulary(model: Model[Any, Any], vocabulary: Vocabulary) -> None:
     """Give a vocabulary to a piece encoder, or to the first one inside `model`."""
     attrs = _encoder_layer(model).attrs
-    attrs[_SLOT] = attrs[_SLOT].filled(vocabulary)
+    attrs[SLOT] = attrs[SLOT].filled(vocabulary)

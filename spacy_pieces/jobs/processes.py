@@ -71,8 +71,8 @@ class Processes:
         for pipe in wait(list(self._running), timeout):
             self._receive(pipe)
         while self._waiting and len(self._running) < self._size:
-            idle = self._processes.keys() - self._running.keys()
-            pipe = idle.pop() if idle else self._start()
+            self._start_missing()
+            pipe = (self._processes.keys() - self._running.keys()).pop()
             task = self._running[pipe] = self._waiting.popleft()
             with suppress(OSError):  # a dead worker is found when its pipe is read
                 pipe.send(task.shard)
@@ -90,10 +90,22 @@ class Processes:
             task.error = lost_shard(task.shard)
         task.done = True
 
-    def _start(self) -> Any:
+    def _start_missing(self) -> None:
+        """A forked worker has the job. Others import spaCy before they read it, so
+        all are started before any is sent it.
+        """
+        if len(self._processes) == self._size:
+            return
+        inherited = self._job if multiprocessing.get_start_method() == "fork" else None
+        new = [self._start(inherited) for _ in range(self._size - len(self._processes))]
+        for pipe in () if inherited else new:
+            with suppress(OSError):
+                pipe.send(self._job)
+
+    def _start(self, job: Callable[[Shard], Any] | None) -> Any:
         ours, theirs = multiprocessing.Pipe()
         process = multiprocessing.Process(
-            target=_serve, args=(self._job, theirs), daemon=True
+            target=_serve, args=(job, theirs), daemon=True
         )
         process.start()
         theirs.close()
@@ -107,12 +119,13 @@ class Processes:
         pipe.close()
 
 
-def _serve(job: Callable[[Shard], Any], pipe: Connection) -> None:
+def _serve(job: Callable[[Shard], Any] | None, pipe: Connection) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # the parent stops its workers
     gc.freeze()  # or collections would copy the memory shared with the parent
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     threading.Thread(target=_end_with_parent, daemon=True).start()
     with suppress(EOFError, OSError):
+        job = job or pipe.recv()
         while True:
             shard = pipe.recv()
             try:

@@ -27,6 +27,10 @@ class Loader(ABC):
     def load(self) -> Vocabulary:
         """Read the vocabulary."""
 
+    def with_training_settings(self, settings: dict[str, Any]) -> "Loader | None":
+        """A copy that trains under `settings`, or None if this one does not train."""
+        return None
+
     def __call__(
         self, model: Model[Any, Any], X: Any = None, Y: Any = None
     ) -> Model[Any, Any]:

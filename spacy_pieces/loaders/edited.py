@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +28,12 @@ class EditedLoader(Loader):
     remove_regex: str | None = None
     prune: str | Path | Sequence[str] | None = None
     prune_exact: bool = False
+
+    def with_training_settings(self, settings: dict[str, Any]) -> Loader | None:
+        base = isinstance(self.base, Loader) and self.base.with_training_settings(
+            settings
+        )
+        return replace(self, base=base) if base else None
 
     def load(self) -> Vocabulary:
         from ..editing import edit_vocabulary

@@ -1,8 +1,9 @@
 """Trains the vocabulary when the model is initialized."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from ..registry import model_loaders
 from ..vocabularies import Vocabulary
@@ -29,6 +30,9 @@ class TrainedLoader(Loader):
     filters: str | None = None
     split: str | None = None
     num_words: int | None = None
+
+    def with_training_settings(self, settings: dict[str, Any]) -> Loader:
+        return replace(self, **settings)
 
     def load(self) -> Vocabulary:
         from ..training import train_vocabulary

@@ -3,15 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from ..ragged import Ints
 from .textwise import TextwiseVocabulary
-
-
-def row_lengths(stops: Ints) -> Ints:
-    """As `np.diff(stops, prepend=0)`, without its fixed cost."""
-    lengths = stops.copy()
-    lengths[1:] -= stops[:-1]
-    return lengths
 
 
 class ListedVocabulary(TextwiseVocabulary):

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+MAX_ENTRIES = 2**17
+_LONGEST_KEY = 64
+
 
 class Memo(dict):
     """A function's results for short strings. It starts afresh when it is full."""
@@ -11,8 +14,8 @@ class Memo(dict):
 
     def __missing__(self, key: str) -> object:
         value = self._function(key)
-        if len(key) <= 64:
-            if len(self) >= 2**17:
+        if len(key) <= _LONGEST_KEY:
+            if len(self) >= MAX_ENTRIES:
                 self.clear()
             self[key] = value
         return value

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from ..ragged import Ints
+from ..ragged import Ints, row_lengths
 from .base import Piece
-from .listed import ListedVocabulary, row_lengths
+from .listed import ListedVocabulary
 
 #: The ids below `FIRST_UNIT` in every table. The empty ones are free.
 HEAD = ("<unk>", "<pad>", " ", "</s>", "<mask>", "", "", "", "", "")

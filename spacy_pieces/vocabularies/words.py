@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from ..ragged import Ints
+from ..ragged import Ints, row_lengths
 from .base import Piece
-from .listed import ListedVocabulary, row_lengths
+from .listed import ListedVocabulary
 
 FILTERS = '!"#$%&()*+,-./:;<=>?@[\\]^_`{|}~\t\n'
 # Bytes that UTF-8 never has.

@@ -16,7 +16,7 @@ from filelock import FileLock
 from spacy_pieces.corpora import Shard, read_shards
 from spacy_pieces.corpora.streams import File
 from spacy_pieces.corpora.texts import SHARD_CHARACTERS
-from spacy_pieces.jobs import corpus_stats, encode_corpus, encoding, outputs
+from spacy_pieces.jobs import corpus_stats, encode_corpus, encoding, outputs, processes
 from spacy_pieces.jobs.processes import Processes
 from spacy_pieces.jobs.workers import in_order
 
@@ -70,6 +70,15 @@ def wait_until(condition):
 def test_processes_give_the_same_bytes(vocab, corpus, format):
     alone = encoded(vocab, corpus, f"one.{format}")
     assert encoded(vocab, corpus, f"three.{format}", n_process=3) == alone
+
+
+def test_spawned_workers_give_the_same_bytes(vocab, corpus, monkeypatch):
+    """As on macOS and Windows."""
+    wanted = encoded(vocab, corpus, "one.jsonl")
+    monkeypatch.setattr(
+        processes, "multiprocessing", multiprocessing.get_context("spawn")
+    )
+    assert encoded(vocab, corpus, "two.jsonl", n_process=2) == wanted
 
 
 def test_stats_are_the_same_for_any_shards_and_processes(vocab, corpus):
