@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from spacy import registry
 from spacy.tokens import Doc
-from thinc.api import Dropout, Linear, Model, chain
+from thinc.api import Model
 from thinc.types import Floats2d
 
 from ..encoders import get_encoder, get_vocabulary
 from ..encoders.architectures import piece_encoder
 from ..settings import check_count
 from .checkpoint_encoder import init_encoder
-from .layer_norm import layer_norm
 from .piece_table import TableSettings, fill, piece_table
 from .pooling import Backprop, Groups, check_pooling, encode_groups, pool
+from .projection import build_projection, project
 
 EmbedModel = Model[list[Doc], list[Floats2d]]
 
@@ -55,7 +55,7 @@ def piece_embed(
         )
     frozen = name is not None if frozen is None else frozen
     table = piece_table(TableSettings(name, revision, frozen))
-    projection: Any = chain(layer_norm(), Dropout(0.0), Linear(width * len(poolings)))
+    projection = build_projection(width * len(poolings))
     layers = [piece_encoder() if encoder is None else encoder, table, projection]
     return Model(
         "piece_embed",
@@ -124,7 +124,7 @@ def _embed(
     else:
         places = np.arange(len(ids))
     vectors, backprop_table = table(ids, is_train)
-    projected, backprop_projection = projection(vectors, is_train)
+    projected, backprop_projection = project(projection, vectors, is_train)
     tokens, backprop_pooling = _pool_each(
         model, projected, groups._replace(members=places), model.attrs["poolings"]
     )

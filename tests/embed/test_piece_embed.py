@@ -8,12 +8,11 @@ import spacy
 from hypothesis import given
 from hypothesis import strategies as st
 from spacy.training import Example
-from thinc.api import LayerNorm
 
 from spacy_pieces import get_vocabulary
 from spacy_pieces.layers import piece_table
-from spacy_pieces.layers.layer_norm import layer_norm
 from spacy_pieces.layers.pooling import POOLINGS
+from spacy_pieces.layers.projection import build_projection, project
 
 from .tiny import (
     HASHED,
@@ -222,14 +221,16 @@ def test_unsourced_frozen_component_names_the_remedy(checkpoint):
         nlp("a cat")
 
 
-def test_the_quick_layer_norm_is_thincs():
+def test_the_projection_predicts_as_its_thinc_layers_do():
     random = np.random.default_rng(0)
     X, dY = random.normal(2, 3, (2, 5, 12)).astype("f")
     X[0] = 0
-    theirs = LayerNorm().initialize(X)
-    for name in ("G", "b"):
-        theirs.set_param(name, random.normal(size=12).astype("f"))
-    ours = layer_norm().from_bytes(theirs.to_bytes())
-    (expected, backprop), (found, own_backprop) = theirs(X, False), ours(X, False)
+    model = build_projection(12).initialize(X)
+    for layer in model.layers:
+        for name in layer.param_names:
+            shape = layer.get_param(name).shape
+            layer.set_param(name, random.normal(size=shape).astype("f"))
+    expected, backprop = model(X, False)
+    found, own_backprop = project(model, X, False)
     np.testing.assert_allclose(found, expected, atol=1e-5)
     np.testing.assert_array_equal(own_backprop(dY), backprop(dY))
