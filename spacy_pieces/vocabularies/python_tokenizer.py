@@ -14,14 +14,13 @@ from .base import Piece, end_to_end
 from .locating import locate
 from .recutting import Recutter
 from .spelling import Speller, TwoStageSpeller
+from .stitching import WINDOW, split_in_windows
 from .textwise import TextwiseVocabulary
 
 ROLES = ("unk", "pad", "bos", "eos", "cls", "sep", "mask")
 _JAPANESE_MODULES = ("fugashi", "ipadic", "unidic_lite", "sudachipy")
-# MeCab takes quadratic time over a run of like characters and crashes on a very
-# long text, so it reads overlapping windows. A word's split depends on its near
-# neighbours only, so the windows agree in the middle of their overlap.
-_WINDOW, _OVERLAP = 4096, 256
+# MeCab takes quadratic time over a run of like characters, and crashes on a very
+# long text, so it reads windows.
 # Python's normaliser is as slow over a run of combining marks, which this finds.
 _LONG_RUN = re.compile(r"(?<![^\w\s])(?<![ﾞﾟ])(?:[^\w\s]|[ﾞﾟ]){4096}")
 
@@ -124,18 +123,12 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
         return self.kind == "char"
 
     def split(self, text: str) -> list[Piece]:
-        if len(text) <= _WINDOW or not self._needs_windows(text):
+        if len(text) <= WINDOW or not self._needs_windows(text):
             return self._split_at(text, 0)
-        pieces = self._split_at(text[:_WINDOW], 0)
-        for first in range(
-            _WINDOW - _OVERLAP, len(text) - _OVERLAP, _WINDOW - _OVERLAP
-        ):
-            following = self._split_at(text[first : first + _WINDOW], first)
-            _stitch(pieces, following, first + _OVERLAP // 2)
-        return pieces
+        return split_in_windows(self._split_at, text)
 
     def encode(self, texts: Sequence[str]) -> tuple[Ints, Ints]:
-        if self.added_ids or max(map(len, texts), default=0) > _WINDOW:
+        if self.added_ids or max(map(len, texts), default=0) > WINDOW:
             return super().encode(texts)
         return end_to_end([id_ for id_, _ in self._spell(text)] for text in texts)
 
@@ -186,23 +179,3 @@ class PythonTokenizerVocabulary(TextwiseVocabulary):
             return "wordpiece"
         single = all(len(piece) == 1 or piece[:1] in "<[" for piece in ordinary)
         return "char" if single else "bpe"
-
-
-def _stitch(pieces: list[Piece], following: list[Piece], middle: int) -> None:
-    """Go on with `following` from the first piece past `middle` that both have."""
-    kept = len(pieces)
-    while kept and pieces[kept - 1][1] >= middle:
-        kept -= 1
-    tail = pieces[kept:]
-    following = [piece for piece in following if piece[2] > middle]
-    shared = set(tail).intersection(following)
-    if shared:
-        seam = min(shared, key=tail.index)
-        pieces[kept + tail.index(seam) :] = following[following.index(seam) :]
-    else:
-        reached = pieces[kept - 1][2] if kept else 0
-        pieces[kept:] = [
-            (id_, max(start, reached), end)
-            for id_, start, end in following
-            if end > reached
-        ]

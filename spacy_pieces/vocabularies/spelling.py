@@ -102,6 +102,7 @@ class TwoStageSpeller(Speller):
     def __init__(self, tokenizer: Any, kind: str, control_ids: Collection[int]) -> None:
         super().__init__(tokenizer, kind, control_ids)
         self._spell_word = Memo(self._split_word).__getitem__
+        self._whole_words = self._find_whole_words(control_ids)
 
     def spell(self, text: str) -> list[Spelled]:
         return list(chain.from_iterable(map(self._spell_word, self._words(text))))
@@ -111,7 +112,22 @@ class TwoStageSpeller(Speller):
             return list(self._tokenizer.word_tokenizer.tokenize(text))
         return text.split() if self._kind == "wordpiece" else [text]
 
+    def _find_whole_words(self, control_ids: Collection[int]) -> dict[str, int]:
+        """WordPiece takes the longest match, so these words are one piece each."""
+        if self._kind != "wordpiece":
+            return {}
+        wordpiece = self._tokenizer.subword_tokenizer
+        return {
+            piece: id_
+            for piece, id_ in wordpiece.vocab.items()
+            if len(piece) <= wordpiece.max_input_chars_per_word
+            and piece.isalnum()
+            and id_ not in control_ids
+        }
+
     def _split_word(self, word: str) -> list[Spelled]:
+        if word in self._whole_words:
+            return [(self._whole_words[word], word)]
         if self._kind == "wordpiece" and word.split() != [word]:
             return list(chain.from_iterable(map(self._spell_word, word.split())))
         if word == self._unknown:
