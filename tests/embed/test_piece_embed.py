@@ -155,8 +155,8 @@ def test_pipeline_survives_saving_pickling_threads_and_processes(tmp_path):
     nlp.to_disk(tmp_path / "saved")
     with ThreadPoolExecutor(4) as threads:
         assert list(threads.map(tags, [nlp] * 8)) == [TAGGED] * 8
-    assert tags(nlp, n_process=2) == TAGGED
     loaded = spacy.load(tmp_path / "saved")
+    assert tags(loaded, n_process=2) == TAGGED
     assert tags(loaded) == tags(pickle.loads(pickle.dumps(loaded))) == TAGGED
     loaded.replace_listeners("tok2vec", "tagger", ["model.tok2vec"])
     loaded.remove_pipe("tok2vec")

@@ -252,3 +252,14 @@ def test_bad_input_is_named(edit, message):
 def test_a_matrix_from_another_checkpoint_is_refused():
     with pytest.raises(ValueError, match="Use the checkpoint that the edit started"):
         follow_edit(edited("word"), np.ones((3, 2)))
+
+
+@pytest.mark.parametrize("add", [["spacy"], ["spacy", "new york", "a中"]])
+def test_line_breaks_keep_the_edited_vocabularys_own_ids(add):
+    changed, _ = edit_vocabulary(vocabulary(BERT), add=add)
+    parts = ["spacy", "new", "york", "a中", "s", ".", " ", "\n", "\r\n\t"]
+    rows = np.random.default_rng(0).choice(parts, (300, 6)).tolist()
+    texts = list(map("".join, rows))
+    encoder = Encoder(changed, "text", preload=False)
+    found = encoder.encode(list(nlp.pipe(texts)))
+    assert found.ids.tolist() == encoder.encode_strings(texts).ids.tolist()
