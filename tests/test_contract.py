@@ -9,12 +9,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from spacy_pieces import Vocabulary
+from spacy_pieces.editing import edit_vocabulary
 from spacy_pieces.encoders import Encoder
 from spacy_pieces.encoders.encoder import MODES
 from spacy_pieces.vocabularies import memo
 
 from . import checkpoints as ck
-from .helpers import FRAGMENTS, any_docs, piece_spans
+from .helpers import FRAGMENTS, any_docs, ids_of, make_doc, piece_spans
 from .vocab import kinds
 
 CHECKPOINTS = [ck.BERT_UNCASED, ck.ROBERTA, ck.T5, ck.MODERNBERT]
@@ -79,3 +80,14 @@ def test_strings_are_the_same_when_their_cache_overflows(name, monkeypatch):
     ids, counts = fresh.encode([*texts, "字" * 50])
     wanted = ck.reference(name)([*texts, "字" * 50], add_special_tokens=False).input_ids
     assert [row.tolist() for row in np.split(ids, counts.cumsum()[:-1])] == wanted
+
+
+@pytest.mark.parametrize("kind", ["bpe", "wordpiece", "unigram"])
+@pytest.mark.parametrize("words", [("the", "-", "cat"), ("cat", "!")])
+def test_text_mode_finds_an_added_word_across_tokens(kind, words):
+    doc = make_doc("a ", *words)
+    edited, _ = edit_vocabulary(kinds.small(kind), add=["".join(words)])
+    assert (
+        ids_of(Encoder(edited, "text"), doc)[-1 - len(edited.closing)]
+        == len(edited) - 1
+    )

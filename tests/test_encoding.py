@@ -240,6 +240,14 @@ def test_a_joiner_after_a_tab_is_not_read_as_after_a_space(name):
     assert ids_of(ck.encoder(name, "text"), doc) == wanted
 
 
+@pytest.mark.parametrize("name", [ck.T5, ck.XLMR, ck.ALBERT])
+@pytest.mark.parametrize("mode", ["context", "text"])
+def test_a_deleted_first_character_shifts_no_offset(name, mode):
+    doc = make_doc("\x01\x1c", "the", "-", "cat")
+    spans = [span[1:] for span in piece_spans(ck.encoder(name, mode), doc)]
+    assert spans == [(2, 5), (5, 6), (6, 9)]
+
+
 def test_any_iterable_is_a_batch():
     model = piece_encoder()
     set_vocabulary(model, ck.vocabulary(ck.BERT))

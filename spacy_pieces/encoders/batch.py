@@ -7,18 +7,18 @@ import numpy as np
 from spacy.attrs import ORTH, SPACY
 from spacy.tokens import Doc, Span, Token
 
-from ..ragged import Bools
+from ..ragged import Bools, Ints
 from ..vocabularies import Start
 
 Tokens = Doc | Span | Sequence[Token]
 
+GLUED, SPACED, TEXT, CONTINUED = map(int, Start)  # numpy is slow to read an enum
 # Stand-ins for the hashes of the marker rows.
 OPENING, CLOSING = 0x1F3D5B79A1C3E507, 0x2E4C6A8890B2D4F6
 _ATTRS = [ORTH, SPACY]
-_SPACED, _TEXT = int(Start.SPACED), int(Start.TEXT)
 # A row's SPACY is the next row's `Start`.
-_HEAD = np.array([[0, _TEXT], [OPENING, _TEXT]], dtype=np.uint64)
-_TAIL = np.array([[CLOSING, _TEXT]], dtype=np.uint64)
+_HEAD = np.array([[0, TEXT], [OPENING, TEXT]], dtype=np.uint64)
+_TAIL = np.array([[CLOSING, TEXT]], dtype=np.uint64)
 _SEAM = np.concatenate([_TAIL, _HEAD[1:]])
 # Sets apart a doc's last token when a space follows, which is then its own.
 _ENDS_IN_SPACE = np.uint64(0x6A09E667F3BCC908)
@@ -27,10 +27,13 @@ _ENDS_IN_SPACE = np.uint64(0x6A09E667F3BCC908)
 class Batch:
     """hashes: Each row's text, as spaCy hashes it.
     starts: Each row's `Start`.
+    keys, rows: Each row's key and its row in the table, once a cache has set them.
     bounds: The first row of each doc, and then the number of rows.
     """
 
-    __slots__ = ("bounds", "docs", "hashes", "starts")
+    __slots__ = ("bounds", "docs", "hashes", "keys", "rows", "starts")
+    keys: Ints
+    rows: Ints
 
     def __init__(self, docs: Sequence[Tokens]) -> None:
         self.docs = docs
@@ -50,14 +53,14 @@ class Batch:
 
     def follows_token(self) -> Bools:
         """Whether each row is a token's, and so is the row before."""
-        return (self.starts != _TEXT) & (self.hashes != CLOSING)
+        return (self.starts != TEXT) & (self.hashes != CLOSING)
 
     def token(self, row: int) -> tuple[str, bool]:
         """A token's text, and whether it ends its doc with a space after it."""
         bounds = self.bounds
         doc = bisect_right(bounds, row) - 1
         text = self.docs[doc][row - bounds[doc] - 1].orth_
-        return text, row + 2 == bounds[doc + 1] and self.starts.item(row + 1) == _SPACED
+        return text, row + 2 == bounds[doc + 1] and self.starts.item(row + 1) == SPACED
 
     def run(self, first: int, stop: int) -> tuple[str, list[int], list[int]]:
         """The text of some rows' tokens, and where each starts and ends in it."""
@@ -65,13 +68,13 @@ class Batch:
         tokens, offset = self.docs[doc], self.bounds[doc] + 1
         parts, starts, ends, end, start_of = [], [], [], 0, self.starts.item
         for row in range(first, stop):
-            if end and start_of(row) == _SPACED:
+            if end and start_of(row) == SPACED:
                 parts.append(" ")
                 end += 1
             parts.append(word := tokens[row - offset].orth_)
             starts.append(end)
             ends.append(end := end + len(word))
-        if stop + 1 == self.bounds[doc + 1] and start_of(stop) == _SPACED:
+        if stop + 1 == self.bounds[doc + 1] and start_of(stop) == SPACED:
             parts.append(" ")
         return "".join(parts), starts, ends
 

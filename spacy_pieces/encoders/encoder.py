@@ -16,6 +16,7 @@ from ..settings import check_choice
 from ..vocabularies import Vocabulary
 from .batch import Batch, Tokens
 from .cache import Cache
+from .neighbours import Neighbours
 
 MODES = ("context", "text", "token")
 _NO_SPANS = np.zeros((0, 2), dtype=np.int32)
@@ -70,6 +71,7 @@ class Encoder:
         self.mode = mode
         self._preload = preload
         self._cache = Cache(vocabulary, mode, preload)
+        self._neighbours = Neighbours(vocabulary, mode)
         self._lock = threading.Lock()
         _ENCODERS.add(self)
 
@@ -79,7 +81,7 @@ class Encoder:
             return Encoded(nothing, nothing, _NO_SPANS, [0], [0])
         batch = Batch(docs)
         with self._lock:
-            rows = self._cache.rows(batch)
+            rows = self._neighbours.rows(batch, self._cache)
             ids, lengths, ends, found = self._cache.table.gather(rows, spans)
             self._cache.table.trim()
         found_spans = _NO_SPANS if found is None else found

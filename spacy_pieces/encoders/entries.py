@@ -2,9 +2,10 @@
 
 from functools import lru_cache
 
-from ..vocabularies import Piece, Start, Vocabulary
+from ..vocabularies import Piece, Vocabulary
 from ..vocabularies.base import GAP, PLAIN
 from .alignment import align
+from .batch import GLUED
 
 # A token with any flag above WORD_END needs a second look.
 PLAIN_END = 1  # it ends in an ASCII letter or digit
@@ -15,8 +16,6 @@ TIED_LEFT = 16  # it must be segmented together with the token before
 TIED_RIGHT = 32  # or with the token after
 SEPARATOR = 64  # it is whitespace that only parts its neighbours, as a space does
 CROSSED = 128  # in a run: a piece covers it and another token
-
-_GLUED = int(Start.GLUED)
 
 
 class EntryMaker:
@@ -49,7 +48,7 @@ class EntryMaker:
         """A token's pieces and flags. spaced: Whether the next space is its own."""
         whole = text + " " if spaced else text
         pieces, width = self._segment(whole, start), len(text)
-        glued = start == _GLUED
+        glued = start == GLUED
         flags = TIED_LEFT if glued and text[0] in self._binding else 0
         if text[-1] in PLAIN:
             flags |= PLAIN_END

@@ -110,6 +110,11 @@ class Vocabulary(ABC):
         return False
 
     @property
+    def splits_between_words(self) -> bool:
+        """Whether a text can be cut wherever `word_sides` says that no word goes on."""
+        return False
+
+    @property
     def drops_gaps(self) -> bool:
         """Whether any run of `GAP` characters has no piece, and reads as one space."""
         return False

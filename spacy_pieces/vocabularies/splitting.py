@@ -52,6 +52,17 @@ class Splitting:
         before, after = self.words("a" + character), self.words(character + "a")
         return before[:1] != ["a"] or len(before) == 1, after[-1:] != ["a"]
 
+    def misleading_at_start(self) -> str:
+        """Where SentencePiece's normaliser deletes a text's first character,
+        `tokenizers` gives every later piece the offsets of the characters before.
+        """
+        if all(s["type"] != "Precompiled" for s in steps(self._spec["normalizer"])):
+            return ""
+        kept = self.normalize("aa")
+        return "".join(
+            c for c in map(chr, range(0xA0)) if self.normalize(f"a{c}a") == kept
+        )
+
     def drops_gaps(self) -> bool:
         sides = list(product(("", "ab"), repeat=2))
         return self.same_at_start(" ") and all(

@@ -92,6 +92,17 @@ class TokenizersVocabulary(Vocabulary):
         return self.splitting.splits_at_tokens()
 
     @cached_property
+    def splits_between_words(self) -> bool:
+        changes = {step["type"] for step in specs.steps(self.parsed["normalizer"])}
+        return (
+            self.marks_continuation
+            and changes <= {"BertNormalizer", "Lowercase", "NFD", "StripAccents"}
+            and self.splits_at_tokens
+            and self.splits_at_spaces
+            and not self._added
+        )
+
+    @cached_property
     def drops_gaps(self) -> bool:
         return (
             self.splits_at_spaces
@@ -157,9 +168,13 @@ class TokenizersVocabulary(Vocabulary):
 
     def _segmenter_after(self, prefix: str) -> Segment:
         anchored = prefix.startswith(ANCHOR)
+        misleading = "" if prefix else self.splitting.misleading_at_start()
 
         def through_every_stage(text: str) -> list[Piece]:
             segmenter = self._anchored if anchored else self._plain
+            if skipped := len(text) - len(text.lstrip(misleading)):
+                pieces = segmenter.segment(text[skipped:])
+                return [(id_, a + skipped, b + skipped) for id_, a, b in pieces]
             return after_prefix(segmenter.segment(prefix + text), prefix)
 
         return self._direct.segmenter(through_every_stage, prefix)
