@@ -58,7 +58,7 @@ class Cache:
             batch.rows[lost[inner]] = MISSING
             lost = lost[~inner]
         if len(lost):
-            self._fill(batch, lost)
+            self.fill(batch, lost)
 
     def restart(self, batch: Batch, tokens: Ints, start: int) -> None:
         """Give some tokens the key and row that they have after `start`."""
@@ -66,7 +66,7 @@ class Cache:
         batch.keys[tokens] = keys = batch.hashes.take(tokens) + _SALTS[start]
         batch.rows[tokens], lost = self.table.find(keys)
         if len(lost):
-            self._fill(batch, tokens.take(lost))
+            self.fill(batch, tokens.take(lost))
 
     def find_runs(self, batch: Batch, tied: Bools) -> tuple[Ints, Ints]:
         """The tokens that are in runs, and their rows there.
@@ -87,7 +87,7 @@ class Cache:
         members = ranges(firsts, sizes)
         return members, members + np.array(shifts).repeat(sizes)
 
-    def _fill(self, batch: Batch, lost: Ints) -> None:
+    def fill(self, batch: Batch, lost: Ints) -> None:
         """Find or add the rows of the `lost` tokens."""
         if len(lost) < _MANY:
             self._fill_each(batch, lost)

@@ -32,7 +32,9 @@ class Neighbours:
         self._ties_glued = exact or not vocabulary.splits_at_tokens
         self._ties_all = self._ties_glued and not vocabulary.splits_at_spaces
         self._cuts_marks = exact and bool(vocabulary.trailing_marks)
-        self._skips_inner = exact
+        # Whether a token inside a run needs no flags of its own.
+        in_one_run = self._ties_all and not vocabulary.marks_continuation
+        self._skips_inner = exact or (mode == "context" and in_one_run)
         self._has_separators = vocabulary.drops_gaps
 
     def rows(self, batch: Batch, cache: Cache) -> Ints:
@@ -95,6 +97,8 @@ class Neighbours:
             # Tokens under a crossing piece keep the pieces that they have alone.
             crossed = cache.table.flags.take(rows) == CROSSED
             if np.count_nonzero(crossed):
+                if self._skips_inner:
+                    cache.fill(batch, members[crossed])
                 _restart_after_whitespace(batch, cache, members[crossed])
                 members, rows = members[~crossed], rows[~crossed]
         batch.rows[members] = rows

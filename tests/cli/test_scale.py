@@ -147,7 +147,7 @@ def test_killed_run_resumes(vocab, tmp_path):
         process.stdin.write(corpus.read_bytes())  # and left open, so it can't finish
         process.stdin.flush()
         wait_until(lambda: len(list(tmp_path.rglob("*.part"))) > 1)
-        workers = psutil.Process(process.pid).children()
+        workers = psutil.Process(process.pid).children(recursive=True)
         process.kill()
     wait_until(lambda: all(map(has_ended, workers)))
     assert workers
