@@ -87,9 +87,11 @@ def auto_tokenizer(family: str):
 
 
 def unused_tokenizer(family: str):
-    """With none of an earlier repeat's words in its model's cache."""
+    """With no word in its model's cache, and no setting left by an earlier call."""
     tokenizer = auto_tokenizer(family)
     _clear_cache(tokenizer.backend_tokenizer.model)
+    tokenizer.backend_tokenizer.no_truncation()
+    tokenizer.backend_tokenizer.no_padding()
     return tokenizer
 
 
@@ -97,7 +99,7 @@ def unused_tokenizer(family: str):
 def _tokenizer_file(family: str) -> tuple[TemporaryDirectory, str]:
     folder = TemporaryDirectory()
     path = str(Path(folder.name, "tokenizer.json"))
-    auto_tokenizer(family).backend_tokenizer.save(path)
+    unused_tokenizer(family).backend_tokenizer.save(path)
     return folder, path
 
 

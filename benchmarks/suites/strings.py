@@ -80,6 +80,8 @@ def checkpoint_cases(family, given):
         yield case("`to_arrays`", padded, given, AutoTokenizer=auto_padded)
     if given.name != "seen batch":
         ids = given.converted(tokenizers_ids(family))
+        own = predict(family)(given.timed[-1])
+        assert [row.dataXd.tolist() for row in own] == ids.timed[-1]
         yield case(
             "`decode_batch`",
             decoding,

@@ -10,8 +10,8 @@ from .base import PLAIN
 from .direct import Encode
 from .memo import Memo
 
-# Where words are longer on average, as in Japanese, they will not come again.
-_LONGEST_MEAN_WORD = 20
+# Words that are longer on average, as in Japanese, will not come again.
+_MOST_BYTES_A_WORD = 20
 _ID_BYTES = array("i").itemsize
 
 
@@ -43,7 +43,8 @@ class WordCache:
         whole = []
         for text in texts:
             words = cut(text)
-            if len(text) > _LONGEST_MEAN_WORD * len(words):
+            size = len(text) if text.isascii() else len(text.encode())
+            if size > _MOST_BYTES_A_WORD * len(words):
                 whole.append(len(rows))
                 rows.append(b"")
             else:
