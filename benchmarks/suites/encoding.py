@@ -1,8 +1,11 @@
 """The encoder on Docs: as a model, as a component, and read back from a Doc."""
 
 from functools import partial
+from itertools import accumulate, islice
 
 import spacy
+from common import batches
+from corpora import Input
 from harness import Case, calls
 from peers import CHECKPOINTS, curated_model, new_model, tokenize_and_align
 
@@ -80,8 +83,16 @@ def access_cases(family, given):
         yield Case(feature, given.name, family, own, peers, given.tokens)
 
 
+def first_batch(corpus):
+    """A new encoder's first 25,000 tokens, or as many as there are before the end."""
+    docs = [doc for batch in corpus.inputs["batch"].warm for doc in batch]
+    docs = docs[: sum(total <= 25_000 for total in accumulate(map(len, docs)))]
+    return Input("first batch", [], batches(docs, 64), sum(map(len, docs)))
+
+
 def cases(corpus):
     for family in CHECKPOINTS:
+        yield from islice(aligned_cases(family, first_batch(corpus)), 1)
         for given in corpus.inputs.values():
             yield from aligned_cases(family, given)
     for name in ("sentence", "batch"):

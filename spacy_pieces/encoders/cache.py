@@ -25,7 +25,7 @@ _SALTS = np.array(
     [0x243F6A8885A308D3, 0x13198A2E03707344, 0x082EFA98EC4E6C89, 0x452821E638D01377]
 )
 # Unknown tokens are sifted by array operations only where there are enough to gain.
-_FEW, _MANY = 2, 2000
+_FEW, _MANY = 2, 300
 _LINE_BREAKS = ["\n", "\n\n", "\r\n", "\r\n\r\n"]
 
 

@@ -47,24 +47,23 @@ class EntryMaker:
     ) -> tuple[list[Piece], int]:
         """A token's pieces and flags. spaced: Whether the next space is its own."""
         whole = text + " " if spaced else text
-        pieces, width = self._segment(whole, start), len(text)
-        glued = start == GLUED
-        flags = TIED_LEFT if glued and text[0] in self._binding else 0
-        if text[-1] in PLAIN:
-            flags |= PLAIN_END
-        # Most tokens are words whose pieces cover them, with nothing to align.
-        is_word = whole.isalnum()
-        reach = 0
+        pieces, glued, reach = self._segment(whole, start), start == GLUED, 0
+        flags = PLAIN_END if text[-1] in PLAIN else 0
+        if glued and text[0] in self._binding:
+            flags |= TIED_LEFT
+        # Most tokens have no whitespace, and pieces that cover them: nothing to align.
+        is_plain = " " not in whole and whole.isprintable()
         for id_, _, reach in pieces:
             if reach and id_ in self._loose:
-                is_word = False
-        if not is_word or reach < width:
-            (pieces,), _ = align(pieces, whole, (0,), (width,), self._blank)
+                is_plain = False
+        if not is_plain or reach != len(text):
+            (pieces,), _ = align(pieces, whole, (0,), (len(text),), self._blank)
             if not pieces and self._drops_gaps and not text.strip(GAP):
                 return pieces, SEPARATOR
             reach = pieces[-1][2] if pieces else 0
             flags |= self._ties(text, pieces, reach, spaced)
-            flags |= MARK * (text in self._marks)
+        if text in self._marks:
+            flags |= MARK
         if sides := self._sides:
             # A deleted token is most often a soft hyphen, inside a word.
             if (sides(text[reach - 1])[1] if reach else glued) and text[-1].strip():

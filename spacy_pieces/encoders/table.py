@@ -65,7 +65,7 @@ class Table:
         """Append a row, and return its number. A key must be new."""
         row, place, length = self._n_rows, self._n_pieces, len(pieces)
         stop = place + length
-        if row == len(self._key_cells) or stop > len(self._ids):
+        if row == self._row_room or stop > self._piece_room:
             self._resize(row * 3 // 2 + 1, stop * 3 // 2)
         stops, lengths, flag_cells, ids, starts, ends = self._cells
         for id_, start, end in pieces:
@@ -97,6 +97,7 @@ class Table:
         self._resize(n_rows, n_pieces)
 
     def _resize(self, n_rows: int, n_pieces: int) -> None:
+        self._row_room, self._piece_room = n_rows, n_pieces
         by_row = self._keys, self.stops, self.lengths, self.flags
         self._keys, self.stops, self.lengths, self.flags = (
             _resized(array, self._n_rows, n_rows) for array in by_row

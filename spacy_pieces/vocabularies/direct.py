@@ -84,9 +84,10 @@ class DirectSegmenter:
         change, normalize = self._ascii_change, self._splitting.normalize
 
         def as_word(text: str) -> str:
-            if not is_whole(text):
+            is_ascii = text.isascii()
+            if not (is_ascii and text.isalpha()) and not is_whole(text):
                 return ""
-            if change and text.isascii() and text.isprintable():
+            if change and is_ascii and text.isprintable():
                 return mark + change(text)
             return (
                 mark + text if normalize(prefix + text)[len(prefix) :] == text else ""
