@@ -3,7 +3,6 @@
 Each file in suites/ has a `cases(corpus)`. Single results go to standard error.
 """
 
-import pkgutil
 import re
 import sys
 from importlib import import_module
@@ -13,7 +12,10 @@ from common import parser
 from corpora import handbook, treebanks
 from harness import measure, print_table, speed
 
-SUITES = [m.name for m in pkgutil.iter_modules([str(Path(__file__).parent / "suites")])]
+SUITES = [
+    *("encoding", "loading", "strings", "commands", "transformer", "piece_embed"),
+    *("pinyin", "japanese_bert", "vocabularies"),
+]
 
 
 def main() -> None:
