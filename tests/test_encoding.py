@@ -234,10 +234,12 @@ def test_the_cache_is_bounded_and_memory_zones_work(monkeypatch):
 
 
 @pytest.mark.parametrize("name", [ck.T5, ck.XLMR])
-def test_a_joiner_after_a_tab_is_not_read_as_after_a_space(name):
-    doc = make_doc("-", "\t", "\u200d", "\u0301\x85", "2000")
-    wanted = ck.reference(name)(doc.text).input_ids
-    assert ids_of(ck.encoder(name, "text"), doc) == wanted
+@pytest.mark.parametrize("before", [(), ("-", "\t")])
+def test_a_joiner_is_read_as_after_a_space_only_if_it_is(name, before):
+    doc = make_doc(*before, "\u200d", "\u0301\x85", "2000")
+    encoder, wanted = ck.encoder(name, "text"), ck.reference(name)(doc.text).input_ids
+    assert ids_of(encoder, doc) == wanted
+    assert encoder.encode_strings([doc.text]).ids.tolist() == wanted
 
 
 @pytest.mark.parametrize("name", [ck.T5, ck.XLMR, ck.ALBERT])

@@ -5,15 +5,13 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from tokenizers import models, pre_tokenizers
-
 from ..ragged import Ints
 from . import spec as specs
-from .base import ANCHOR, GAP, Piece, Start, Vocabulary, after_prefix, end_to_end
-from .direct import DirectSegmenter, Segment
+from .base import GAP, Piece, Start, Vocabulary, end_to_end
+from .direct import Segment
 from .joining import as_bytes, joiner
-from .segmenter import Segmenter
 from .splitting import Splitting
+from .starting import Starts
 from .word_cache import WordCache
 
 
@@ -76,7 +74,7 @@ class TokenizersVocabulary(Vocabulary):
         try:
             if self._word_cache:
                 return self._word_cache.encode(texts)
-            return end_to_end(self._plain.encode(texts))
+            return end_to_end(self._starts.plain.encode(texts))
         except Exception as error:
             raise _explained(error, texts) from None
 
@@ -150,59 +148,32 @@ class TokenizersVocabulary(Vocabulary):
     def _join(self) -> Callable[[list[int]], str]:
         return joiner(self.splitting.frame.decoder, self.pieces)
 
+    @property
+    def model(self) -> object:
+        """The `tokenizers` model, which gives no control piece."""
+        return self._starts.model
+
     @cached_property
-    def _prefixes(self) -> dict[Start, str]:
-        """The least text to put first so that the tokenizer sees each start."""
-        same_at_start = self.splitting.same_at_start
-        glued = "" if same_at_start("") else ANCHOR
-        return {
-            Start.TEXT: "",
-            Start.SPACED: " " if same_at_start(" ") else ANCHOR + " ",
-            Start.GLUED: glued,
-            Start.CONTINUED: ANCHOR if self.marks_continuation else glued,
-        }
+    def _starts(self) -> Starts:
+        return Starts(self.parsed, self.splitting, self._hidden_ids, self._added)
 
     @cached_property
     def _segmenters(self) -> list[Segment]:
-        return [self._segmenter_after(self._prefixes[start]) for start in Start]
-
-    def _segmenter_after(self, prefix: str) -> Segment:
-        anchored = prefix.startswith(ANCHOR)
-        misleading = "" if prefix else self.splitting.misleading_at_start()
-
-        def through_every_stage(text: str) -> list[Piece]:
-            segmenter = self._anchored if anchored else self._plain
-            if skipped := len(text) - len(text.lstrip(misleading)):
-                pieces = segmenter.segment(text[skipped:])
-                return [(id_, a + skipped, b + skipped) for id_, a, b in pieces]
-            return after_prefix(segmenter.segment(prefix + text), prefix)
-
-        return self._direct.segmenter(through_every_stage, prefix)
+        return list(map(self._starts.segmenter, Start))
 
     @cached_property
     def _word_cache(self) -> WordCache | None:
         cut = self.splitting.word_cutter(self._added, self.drops_gaps)
         if cut is None:
             return None
-        first, later = map(self._encoder_after, (Start.TEXT, Start.SPACED))
-        if self.drops_gaps:  # a first word reads as any other
+        first, later = map(self._starts.encoder, (Start.TEXT, Start.SPACED))
+        if self.drops_gaps and self.marks_continuation:  # no word knows its place
             first = later
         marks = {
             mark: [id_ for id_, _, _ in self.segment(mark, Start.GLUED)]
             for mark in self.trailing_marks
         }
-        return WordCache(cut, first, later, marks, self._plain.encode)
-
-    def _encoder_after(self, start: Start) -> Callable[[str], list[int]]:
-        """As `segment`, for ids alone."""
-        prefix = self._prefixes[start]
-
-        def through_every_stage(text: str) -> list[int]:
-            if prefix.startswith(ANCHOR):
-                return [id_ for id_, _, _ in self.segment(text, start)]
-            return self._plain.encode_one(prefix + text)
-
-        return self._direct.encoder(through_every_stage, prefix)
+        return WordCache(cut, first, later, marks, self._starts.plain.encode)
 
     @cached_property
     def _hidden_ids(self) -> frozenset[int]:
@@ -218,43 +189,6 @@ class TokenizersVocabulary(Vocabulary):
         for id_ in self.control_ids.difference(listed):
             listed[id_] = {"id": id_, "content": self.pieces[id_], **flags}
         return [token for id_, token in listed.items() if id_ not in self._hidden_ids]
-
-    def _build_model(self, model: specs.Spec) -> object:
-        if model["type"] == "Unigram":
-            # Not through JSON, whose parser rounds scores and so breaks ties anew.
-            return models.Unigram(
-                model["vocab"], model["unk_id"], model["byte_fallback"]
-            )
-        return specs.build(self.parsed, model=model, added_tokens=[]).model
-
-    @cached_property
-    def model(self) -> object:
-        return self._build_model(specs.text_model(self.parsed, self._hidden_ids))
-
-    @cached_property
-    def _direct(self) -> DirectSegmenter:
-        return DirectSegmenter(self.parsed, self.splitting, self.model, self._added)
-
-    @cached_property
-    def _plain(self) -> Segmenter:
-        frame = self.splitting.frame
-        return Segmenter(self.model, frame.normalizer, frame.pre_tokenizer, self._added)
-
-    @cached_property
-    def _anchored(self) -> Segmenter:
-        """The segmenter for text after the anchor, which must join no piece."""
-        frame, anchor = self.splitting.frame, self.splitting.anchor
-        if self.marks_continuation:
-            # As a piece of its own, it makes WordPiece go on with `##`.
-            model = specs.text_model(self.parsed, self._hidden_ids)
-            model["vocab"][anchor] = len(model["vocab"])
-            built, splitter = self._build_model(model), frame.pre_tokenizer
-        else:
-            removal = pre_tokenizers.Split(anchor, "removed")
-            stages = [frame.pre_tokenizer, removal]
-            built = self.model
-            splitter = pre_tokenizers.Sequence([stage for stage in stages if stage])
-        return Segmenter(built, frame.normalizer, splitter, self._added)
 
 
 def _explained(error: Exception, texts: list[str]) -> Exception:
