@@ -96,7 +96,7 @@ def _rebuild(
 
 
 def _origins(vocabulary: Vocabulary, kept_ids: Ints, words: list[str]) -> list[bytes]:
-    ids, counts = word_pieces(vocabulary, words) if words else (kept_ids[:0],) * 2
+    ids, counts = word_pieces(vocabulary, words)
     # A word that had no pieces starts from the unknown piece.
     empty = row_starts(counts)[counts == 0]
     ids = np.append(kept_ids, np.insert(ids, empty, vocabulary.roles.get("unk", 0)))

@@ -1,10 +1,10 @@
 """BPE, WordPiece, Unigram and word vocabularies, segmented by `tokenizers`."""
 
-import re
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
+from ..files import is_unicode
 from ..ragged import Ints
 from . import spec as specs
 from .base import GAP, Piece, Start, Vocabulary, end_to_end
@@ -196,7 +196,7 @@ def _explained(error: Exception, texts: list[str]) -> Exception:
     for index, text in enumerate(texts):
         if not isinstance(text, str):
             return TypeError(f"Text {index} is a {type(text).__name__}, not a string.")
-        if re.search("[\ud800-\udfff]", text):
+        if not is_unicode(text):
             return ValueError(
                 f"Text {index} has half a character (a lone surrogate). Remove that."
             )
